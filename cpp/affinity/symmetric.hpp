@@ -1,0 +1,24 @@
+// Graphs of the form |C| + |C|ᵀ, after each column is thinned or scaled.
+#pragma once
+
+#include "linalg/coefficients.hpp"
+
+namespace subspan {
+
+// SM: (|C| + |C|ᵀ)/2. Sparse if C is.
+AnyMatrix symmetric_affinity(const Coefficients& c);
+
+// (|C| + |C|ᵀ)/2 of a sparse matrix.
+Sparse symmetrise(const SparseView& c);
+
+// How each column is scaled once it has been thinned.
+enum class ColumnScale { kNone, kMax, kL1, kL2 };
+
+// SSM: SM of each column's largest entries off the diagonal.
+Sparse top_k_affinity(const Coefficients& c, const Selection& selection, ColumnScale scale);
+
+// Keeps each column's largest magnitudes up to a share `rho` of its ℓ1 norm, divides the column by
+// its maximum and adds the transpose. Entries that tie with the last one kept are kept too.
+AnyMatrix l1_share_affinity(const Coefficients& c, double rho);
+
+}  // namespace subspan

@@ -1,0 +1,72 @@
+#include "linalg/coefficients.hpp"
+
+#include "linalg/products.hpp"
+
+namespace subspan {
+namespace {
+
+struct Workspace {
+  std::vector<TopK> selectors;
+  std::tuple<Matrix, MatrixOf<float>> tiles;
+};
+
+template <class T>
+void offer_block(const ViewOf<T>& c, Block block, Workspace& work) {
+  for (Index j = 0; j < block.size; ++j) {
+    work.selectors[j].offer(0, c.col(block.begin + j).data(), c.rows());
+  }
+}
+
+void offer_block(const SparseView& c, Block block, Workspace& work) {
+  for (Index j = 0; j < block.size; ++j) {
+    for (SparseView::InnerIterator entry(c, block.begin + j); entry; ++entry) {
+      work.selectors[j].offer(entry.index(), entry.value());
+    }
+  }
+}
+
+template <class T>
+void offer_block(const FactoredView<T>& c, Block block, Workspace& work) {
+  const ViewOf<T> codes(c.codes.col(block.begin).data(), c.codes.rows(), block.size);
+  offer_products<T>(c.atoms, codes, work.selectors, std::get<MatrixOf<T>>(work.tiles));
+}
+
+}  // namespace
+
+Index sample_count(const Coefficients& c) {
+  return std::visit(Overloaded{[]<class T>(const FactoredView<T>& f) { return f.codes.cols(); },
+                               [](const auto& matrix) { return matrix.cols(); }},
+                    c);
+}
+
+template <class T>
+MatrixOf<T> to_dense(const FactoredView<T>& c) {
+  MatrixOf<T> dense = product(c.atoms.transpose(), c.codes);
+  if (c.zero_diagonal) dense.diagonal().setZero();
+  return dense;
+}
+
+template <class T>
+Vector factor_diagonal(const FactoredView<T>& c) {
+  return c.atoms.cwiseProduct(c.codes).colwise().sum().transpose().template cast<double>();
+}
+
+Sparse top_k(const Coefficients& c, const Selection& selection) {
+  const Index n = sample_count(c);
+  PerThread<Workspace> workspaces;
+  const Index block_size = std::clamp<Index>(n / 8, 64, 384);
+  return build_columns(n, n, block_size, [&](Block block, ColumnWriter& writer) {
+    Workspace& work = workspaces[block];
+    work.selectors.resize(block.size);
+    for (Index j = 0; j < block.size; ++j) work.selectors[j].reset(selection, block.begin + j);
+    std::visit([&](const auto& matrix) { offer_block(matrix, block, work); }, c);
+    for (TopK& selector : work.selectors) writer.append(selector.finish());
+  });
+}
+
+template Matrix to_dense(const FactoredView<double>&);
+template MatrixOf<float> to_dense(const FactoredView<float>&);
+template Vector factor_diagonal(const FactoredView<double>&);
+template Vector factor_diagonal(const FactoredView<float>&);
+
+}  // namespace subspan

@@ -1,0 +1,42 @@
+// An n x n matrix that is dense, sparse or held as factors.
+#pragma once
+
+#include "linalg/top_k.hpp"
+#include "linalg/types.hpp"
+
+namespace subspan {
+
+// C = atomsᵀ codes, with both factors r x n, and its diagonal set to zero if asked.
+template <class T>
+struct FactoredView {
+  ViewOf<T> atoms;
+  ViewOf<T> codes;
+  bool zero_diagonal = false;
+};
+
+struct Factored {
+  Matrix atoms;
+  Matrix codes;
+  bool zero_diagonal = false;
+};
+
+inline FactoredView<double> view(const Factored& c) {
+  return {view(c.atoms), view(c.codes), c.zero_diagonal};
+}
+
+using Coefficients =
+    std::variant<View, ViewOf<float>, SparseView, FactoredView<double>, FactoredView<float>>;
+
+Index sample_count(const Coefficients& c);
+
+template <class T>
+MatrixOf<T> to_dense(const FactoredView<T>& c);
+
+// The diagonal of atomsᵀ codes.
+template <class T>
+Vector factor_diagonal(const FactoredView<T>& c);
+
+// Each column's largest entries off the diagonal. Factors are never multiplied out whole.
+Sparse top_k(const Coefficients& c, const Selection& selection);
+
+}  // namespace subspan

@@ -1,0 +1,164 @@
+#include "linalg/lapack.hpp"
+
+#include <limits>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "linalg/products.hpp"
+
+// Fortran's hidden string lengths are passed too; C implementations ignore them.
+extern "C" {
+using Length = std::size_t;
+void dsytrd_(const char*, const int*, double*, const int*, double*, double*, double*, double*,
+             const int*, int*, Length);
+void dstedc_(const char*, const int*, double*, double*, double*, const int*, double*, const int*,
+             int*, const int*, int*, Length);
+void dormtr_(const char*, const char*, const char*, const int*, const int*, double*, const int*,
+             const double*, double*, const int*, double*, const int*, int*, Length, Length, Length);
+void dpotrf_(const char*, const int*, double*, const int*, int*, Length);
+void dpstrf_(const char*, const int*, double*, const int*, int*, int*, const double*, double*, int*,
+             Length);
+}
+
+namespace subspan {
+namespace {
+
+double cube(Index n) { return double(n) * double(n) * double(n); }
+
+void check(int info, const char* routine) {
+  if (info == 0) return;
+  throw std::domain_error(std::string("LAPACK's ") + routine + " failed with code " +
+                          std::to_string(info) + "; the data or a parameter is too extreme");
+}
+
+// The three steps of syevd, taken apart so that only the wanted eigenvectors are transformed back.
+// `wanted` maps the eigenvalues, in falling order, to the positions to keep.
+template <class Wanted>
+Eigenpairs eigh_some(Matrix a, Wanted&& wanted) {
+  const int n = blas_int(a.rows());
+  if (n == 0) return {};
+  int info = 0;
+  Vector diagonal(n), off_diagonal(n), reflectors(n);
+  const int work_size = blas_int(Index{n} * n + 64 * Index{n} + 4160);
+  const int integer_size = 3 + 5 * n;
+  Matrix work = allocate(work_size, 1);
+  std::vector<int> integers(integer_size);
+  with_threaded_blas(4 * cube(n), [&] {
+    dsytrd_("L", &n, a.data(), &n, diagonal.data(), off_diagonal.data(), reflectors.data(),
+            work.data(), &work_size, &info, 1);
+  });
+  check(info, "dsytrd");
+  if (!diagonal.allFinite()) throw std::domain_error("the data's magnitude overflows float64");
+  Matrix z = allocate(n, n);
+  with_threaded_blas(2 * cube(n), [&] {
+    dstedc_("I", &n, diagonal.data(), off_diagonal.data(), z.data(), &n, work.data(), &work_size,
+            integers.data(), &integer_size, &info, 1);
+  });
+  check(info, "dstedc");
+  const Vector values = diagonal.reverse();
+  const std::vector<Index> kept = wanted(values);
+  Eigenpairs pairs{values(kept), z.rowwise().reverse()(Eigen::all, kept)};
+  const int count = blas_int(pairs.values.size());
+  // dormtr changes its reflectors while it runs, so it is one call, not one for each thread.
+  with_threaded_blas(2.0 * n * n * count, [&] {
+    dormtr_("L", "L", "N", &n, &count, a.data(), &n, reflectors.data(), pairs.vectors.data(), &n,
+            work.data(), &work_size, &info, 1, 1, 1);
+  });
+  check(info, "dormtr");
+  return pairs;
+}
+
+}  // namespace
+
+int blas_int(Index value) {
+  if (value > std::numeric_limits<int>::max()) {
+    throw std::length_error("a matrix is too large for the 32-bit integers of BLAS and LAPACK");
+  }
+  return static_cast<int>(value);
+}
+
+Eigenpairs eigh(Matrix symmetric) {
+  const Index n = symmetric.rows();
+  return eigh_largest(std::move(symmetric), n);
+}
+
+Eigenpairs eigh_largest(Matrix symmetric, Index count) {
+  return eigh_some(std::move(symmetric), [&](const Vector& values) {
+    std::vector<Index> kept(std::min(count, values.size()));
+    std::iota(kept.begin(), kept.end(), 0);
+    return kept;
+  });
+}
+
+Eigenpairs eigh_beyond(Matrix symmetric, double floor, bool both_ends) {
+  return eigh_some(std::move(symmetric), [&](const Vector& values) {
+    std::vector<Index> kept;
+    for (Index i = 0; i < values.size(); ++i) {
+      if (values[i] > floor || (both_ends && values[i] < -floor)) kept.push_back(i);
+    }
+    return kept;
+  });
+}
+
+Cholesky::Cholesky(Matrix positive_definite) : lower_(std::move(positive_definite)) {
+  const int n = blas_int(lower_.rows());
+  int info = 0;
+  if (n > 0) with_threaded_blas(cube(n) / 3, [&] { dpotrf_("L", &n, lower_.data(), &n, &info, 1); });
+  if (info != 0 || !lower_.diagonal().allFinite()) {
+    throw std::domain_error(
+        "the regularised system is singular in float64: the regularisation is too weak for the "
+        "scale of the data");
+  }
+}
+
+void Cholesky::solve_lower_in_place(Eigen::Ref<Matrix> b) const {
+  parallel_blocks(b.cols(), 128, [&](Block block) {
+    lower_.triangularView<Eigen::Lower>().solveInPlace(b.middleCols(block.begin, block.size));
+  });
+}
+
+Matrix Cholesky::solve(Matrix b) const {
+  solve_lower_in_place(b);
+  parallel_blocks(b.cols(), 128, [&](Block block) {
+    lower_.transpose().triangularView<Eigen::Upper>().solveInPlace(
+        b.middleCols(block.begin, block.size));
+  });
+  return b;
+}
+
+Matrix Cholesky::inverse() const {
+  // From row j down, column j of A⁻¹ depends on the trailing block of L alone.
+  const Index n = lower_.rows();
+  Matrix inverse = allocate(n, n);
+  parallel_blocks(n, 96, [&](Block block) {
+    const Index tail = n - block.begin;
+    const auto trailing = lower_.bottomRightCorner(tail, tail);
+    auto columns = inverse.block(block.begin, block.begin, tail, block.size);
+    columns.setIdentity();
+    trailing.triangularView<Eigen::Lower>().solveInPlace(columns);
+    trailing.transpose().triangularView<Eigen::Upper>().solveInPlace(columns);
+  });
+  mirror_lower(inverse);
+  return inverse;
+}
+
+Matrix semidefinite_factor(Matrix a, double tolerance) {
+  const int n = blas_int(a.rows());
+  if (n == 0) return a;
+  const double stop = tolerance * a.diagonal().maxCoeff();
+  std::vector<int> pivots(n);
+  Vector work(2 * n);
+  int rank = 0, info = 0;
+  with_threaded_blas(cube(n) / 3, [&] {
+    dpstrf_("L", &n, a.data(), &n, pivots.data(), &rank, &stop, work.data(), &info, 1);
+  });
+  check(std::min(info, 0), "dpstrf");  // 1 only says that the rank is below n.
+  Matrix factor = Matrix::Zero(n, rank);
+  for (Index j = 0; j < rank; ++j) {
+    for (Index i = j; i < n; ++i) factor(pivots[i] - 1, j) = a(i, j);
+  }
+  return factor;
+}
+
+}  // namespace subspan

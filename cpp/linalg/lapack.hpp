@@ -1,0 +1,42 @@
+// Thin wrappers of LAPACK. Factorisations are always in float64.
+#pragma once
+
+#include "linalg/types.hpp"
+
+namespace subspan {
+
+// Narrows a size to BLAS's 32-bit integer, or throws.
+int blas_int(Index value);
+
+// Eigenvalues in falling order, with their eigenvectors as columns.
+struct Eigenpairs {
+  Vector values;
+  Matrix vectors;
+};
+
+// All eigenpairs of a symmetric matrix, of which the lower triangle is read.
+Eigenpairs eigh(Matrix symmetric);
+
+// The `count` largest eigenpairs.
+Eigenpairs eigh_largest(Matrix symmetric, Index count);
+
+// The eigenpairs whose eigenvalues exceed `floor`, or with `both_ends` whose magnitudes do.
+Eigenpairs eigh_beyond(Matrix symmetric, double floor, bool both_ends);
+
+// A = L Lᵀ for a positive definite A.
+class Cholesky {
+ public:
+  explicit Cholesky(Matrix positive_definite);
+  void solve_lower_in_place(Eigen::Ref<Matrix> b) const;  // L⁻¹B
+  Matrix solve(Matrix b) const;                           // A⁻¹B
+  Matrix inverse() const;
+
+ private:
+  Matrix lower_;
+};
+
+// F with A = F Fᵀ up to `tolerance` times A's largest diagonal entry, and as few columns as
+// pivoting finds. It costs n² rank(A).
+Matrix semidefinite_factor(Matrix semidefinite, double tolerance);
+
+}  // namespace subspan

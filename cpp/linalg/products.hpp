@@ -1,0 +1,87 @@
+// Dense products, cut into single-threaded BLAS calls that run in parallel.
+#pragma once
+
+#include "linalg/types.hpp"
+#include "runtime/parallel.hpp"
+
+namespace subspan {
+
+// A column-major matrix or the transpose of one, as BLAS takes it.
+template <class T>
+struct Operand {
+  const T* data;
+  Index rows, cols, stride;
+  bool transposed;
+
+  template <class Expression>
+  Operand(const Expression& matrix)
+      : data(matrix.data()),
+        rows(matrix.rows()),
+        cols(matrix.cols()),
+        stride(std::max<Index>(matrix.outerStride(), 1)),
+        transposed(Expression::IsRowMajor) {}
+
+  Operand transpose() const {
+    Operand flipped = *this;
+    std::swap(flipped.rows, flipped.cols);
+    flipped.transposed = !transposed;
+    return flipped;
+  }
+
+  Operand block(Index row, Index col, Index height, Index width) const {
+    Operand part = *this;
+    part.data += transposed ? col + row * stride : row + col * stride;
+    part.rows = height;
+    part.cols = width;
+    return part;
+  }
+};
+
+// out = alpha A B + beta out
+template <class T>
+void multiply(Operand<T> a, Operand<T> b, Eigen::Ref<MatrixOf<T>> out, T alpha = 1, T beta = 0);
+
+// The lower triangle of A B, for a product that is known to be symmetric.
+template <class T>
+MatrixOf<T> lower_product(Operand<T> a, Operand<T> b);
+
+// Copies the lower triangle of a square matrix over the upper.
+template <class T>
+void mirror_lower(MatrixOf<T>& matrix);
+
+template <class A, class B, class T = typename A::Scalar>
+MatrixOf<T> product(const A& a, const B& b) {
+  MatrixOf<T> out = allocate<T>(a.rows(), b.cols());
+  multiply<T>(a, b, out);
+  return out;
+}
+
+// A B at half the cost, for a product that is known to be symmetric.
+template <class A, class B, class T = typename A::Scalar>
+MatrixOf<T> symmetric_product(const A& a, const B& b) {
+  MatrixOf<T> out = lower_product<T>(a, b);
+  mirror_lower(out);
+  return out;
+}
+
+// AᵀA
+template <class A>
+auto gram(const A& a) {
+  return symmetric_product(a.transpose(), a);
+}
+
+// Evaluates a column-wise Eigen expression in parallel.
+template <class Expression, class T = typename Expression::Scalar>
+MatrixOf<T> evaluate(const Expression& expression) {
+  MatrixOf<T> out = allocate<T>(expression.rows(), expression.cols());
+  parallel_blocks(out.cols(), grain(out.rows()), [&](Block block) {
+    out.middleCols(block.begin, block.size) = expression.middleCols(block.begin, block.size);
+  });
+  return out;
+}
+
+// Calls body(row, col, height, width) for each tile on or below the diagonal of an n x n matrix.
+void for_lower_tiles(Index n, Index size,
+                     const std::function<void(Index, Index, Index, Index)>& body);
+
+}  // namespace subspan

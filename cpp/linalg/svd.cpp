@@ -1,0 +1,35 @@
+#include "linalg/svd.hpp"
+
+#include "linalg/lapack.hpp"
+#include "linalg/products.hpp"
+
+namespace subspan {
+namespace {
+
+bool is_wide(const View& a) { return a.rows() < a.cols(); }
+
+Matrix smaller_gram(const View& a) { return is_wide(a) ? gram(a.transpose()) : gram(a); }
+
+Svd from_gram(const View& a, const Eigenpairs& pairs) {
+  Index rank = 0;
+  while (rank < pairs.values.size() && pairs.values[rank] > kRankCut * kRankCut * pairs.values[0]) {
+    ++rank;
+  }
+  const Vector values = pairs.values.head(rank).cwiseSqrt();
+  const auto vectors = pairs.vectors.leftCols(rank);
+  const Matrix scaled = vectors * values.cwiseInverse().asDiagonal();
+  if (is_wide(a)) return {vectors, values, product(scaled.transpose(), a)};
+  return {product(a, scaled), values, vectors.transpose()};
+}
+
+}  // namespace
+
+Svd thin_svd(const View& a, Index max_rank) {
+  return from_gram(a, eigh_largest(smaller_gram(a), max_rank));
+}
+
+Svd svd_above(const View& a, double floor) {
+  return from_gram(a, eigh_beyond(smaller_gram(a), floor * floor, false));
+}
+
+}  // namespace subspan

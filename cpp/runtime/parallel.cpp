@@ -1,0 +1,39 @@
+#include "runtime/parallel.hpp"
+
+#include <exception>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace subspan {
+
+void parallel_tasks(Index count, const std::function<void(Index, int)>& task) {
+#ifdef _OPENMP
+  if (const int threads = thread_count(); threads > 1 && count > 1) {
+    std::atomic<Index> next{0};
+    std::atomic<bool> failed{false};
+    std::exception_ptr first_error;
+#pragma omp parallel num_threads(threads)
+    {
+      const Worker worker(failed);
+      try {
+        for (Index index = next++; index < count; index = next++) {
+          poll();
+          task(index, omp_get_thread_num());
+        }
+      } catch (...) {
+        if (!failed.exchange(true)) first_error = std::current_exception();
+      }
+    }
+    if (first_error) std::rethrow_exception(first_error);
+    return;
+  }
+#endif
+  for (Index index = 0; index < count; ++index) {
+    poll();
+    task(index, 0);
+  }
+}
+
+}  // namespace subspan

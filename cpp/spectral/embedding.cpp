@@ -1,0 +1,115 @@
+#include "spectral/embedding.hpp"
+
+#include "linalg/lapack.hpp"
+#include "linalg/products.hpp"
+#include "spectral/components.hpp"
+
+namespace subspan {
+namespace {
+
+// k-means reads the vectors far more coarsely than this.
+constexpr double kTolerance = 1e-5;
+
+template <class T>
+Vector degrees_of(const ViewOf<T>& graph) {
+  const Index n = graph.cols();
+  Vector degrees(n);
+  parallel_for(n, grain(n), [&](Index j) {
+    const auto column = graph.col(j).template cast<double>();
+    degrees[j] = column.head(j).sum() + column.tail(n - j - 1).sum();
+  });
+  return degrees;
+}
+
+Vector degrees_of(const SparseView& graph) {
+  Vector degrees = Vector::Zero(graph.cols());
+  parallel_for(graph.cols(), 4096, [&](Index j) {
+    for (SparseView::InnerIterator edge(graph, j); edge; ++edge) {
+      if (edge.index() != j) degrees[j] += edge.value();
+    }
+  });
+  return degrees;
+}
+
+template <class T>
+MatrixOf<T> normalise(const ViewOf<T>& graph, const Vector& scales) {
+  MatrixOf<T> a = allocate<T>(graph.rows(), graph.cols());
+  parallel_for(a.cols(), grain(a.rows()), [&](Index j) {
+    a.col(j) = (graph.col(j).template cast<double>().cwiseProduct(scales) * scales[j])
+                   .template cast<T>();
+    a(j, j) = 0;
+  });
+  return a;
+}
+
+Sparse normalise(const SparseView& graph, const Vector& scales) {
+  Sparse a = graph;
+  parallel_for(a.cols(), 4096, [&](Index j) {
+    for (Sparse::InnerIterator edge(a, j); edge; ++edge) {
+      edge.valueRef() = edge.index() == j ? 0 : edge.value() * scales[edge.index()] * scales[j];
+    }
+  });
+  return a;
+}
+
+template <class T>
+SymmetricOperator operator_of(const MatrixOf<T>& a) {
+  return product_operator(a.cols(), -1, [&a](const Matrix& block) -> Matrix {
+    return product(MatrixOf<T>(block.cast<T>()), a).template cast<double>();
+  });
+}
+
+SymmetricOperator operator_of(const Sparse& a) { return sparse_operator(view(a), -1); }
+
+// Each component has the eigenvector D^½ 1 on its nodes, with eigenvalue 1.
+Matrix component_vectors(const Components& components, const Vector& degrees, Index count) {
+  Matrix vectors = Matrix::Zero(std::min(count, components.count), degrees.size());
+  for (Index j = 0; j < degrees.size(); ++j) {
+    const Index component = components.of_node[j];
+    if (component >= 0 && component < count) vectors(component, j) = std::sqrt(degrees[j]);
+  }
+  vectors.rowwise().normalize();
+  return vectors;
+}
+
+template <class Graph>
+EigenRows embed(const Graph& graph, Index count) {
+  const Index n = graph.cols();
+  const Vector degrees = degrees_of(graph);
+  const Components components = connected_components(graph);
+  Matrix known = component_vectors(components, degrees, count);
+  if (components.count >= count) return {Vector::Ones(count), std::move(known)};
+
+  const Vector scales = (degrees.array() > 0).select(degrees.cwiseSqrt().cwiseInverse(), 0);
+  const auto a = normalise(graph, scales);
+  const SymmetricOperator times_a = operator_of(a);
+  constexpr bool kIsSparse = std::is_same_v<Graph, SparseView>;
+  const Index block = eigen_block_size(count);
+  EigenRows pairs{.values = {}, .vectors = {}, .converged = false};
+  if (n > (kIsSparse ? 6 : 16) * block) {
+    // Where a direct solver is affordable, the iteration stops once it has cost about as much.
+    const Index budget = n > 4096 ? 6000 : kIsSparse ? 2 * n : 3 * n / block;
+    pairs = largest_eigenpairs(times_a, {count, kTolerance, 1, budget}, known);
+  }
+  if (!pairs.converged && (n <= 4096 || pairs.values.size() == 0)) {
+    const Eigenpairs direct = eigh_largest(Matrix(a.template cast<double>()), count);
+    pairs = {direct.values, direct.vectors.transpose()};
+  }
+
+  // A weakly attached node has entries below the solver's error. One more product rebuilds them
+  // from its neighbours', to their relative accuracy.
+  Matrix image(count, n);
+  times_a.apply(pairs.vectors, {}, image);
+  const Index positive = (pairs.values.array() > 0.01).count();
+  pairs.vectors.topRows(positive) =
+      pairs.values.head(positive).cwiseInverse().asDiagonal() * image.topRows(positive);
+  return pairs;
+}
+
+}  // namespace
+
+EigenRows spectral_embedding(const AnyView& graph, Index count) {
+  return std::visit([&](const auto& g) { return embed(g, count); }, graph);
+}
+
+}  // namespace subspan

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "linalg/block_eigensolver.hpp"
+
+namespace subspan {
+
+// The `count` leading eigenpairs of D^-½ W D^-½, for a symmetric W ≥ 0 whose diagonal is ignored.
+// With `count` or more components, the largest ones are the answer. Nodes that no eigenvector
+// reaches (isolated ones, and those of further components) have a zero column.
+EigenRows spectral_embedding(const AnyView& graph, Index count);
+
+}  // namespace subspan
