@@ -7,7 +7,7 @@ namespace {
 
 Vector column_scales(const Vector& given_norms, const Vector& squared_norms) {
   return reciprocal_or_zero(given_norms.size() > 0 ? given_norms
-                                                   : squared_norms.cwiseMax(0).cwiseSqrt());
+                                                   : squared_norms.cwiseMax(0.0).cwiseSqrt());
 }
 
 template <class T>

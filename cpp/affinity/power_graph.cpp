@@ -1,5 +1,7 @@
 #include "affinity/power_graph.hpp"
 
+#include <utility>
+
 #include "affinity/symmetric.hpp"
 #include "linalg/products.hpp"
 

@@ -16,8 +16,8 @@ constexpr double kPivotCut = 1e-14;
 
 // The eigenpairs of FᵀF.
 EigenRows factor_pairs(const Matrix& f, Index max_rank) {
-  Svd svd = thin_svd(view(f), max_rank);
-  return {svd.values.cwiseAbs2(), std::move(svd.vt)};
+  RowSpace space = row_space(view(f), max_rank);
+  return {space.values.cwiseAbs2(), std::move(space.vt)};
 }
 
 EigenRows iterate(Index n, Index max_rank, std::function<Matrix(const Matrix&)> times) {

@@ -28,7 +28,10 @@ void offer_block(const SparseView& c, Block block, Workspace& work) {
 template <class T>
 void offer_block(const FactoredView<T>& c, Block block, Workspace& work) {
   const ViewOf<T> codes(c.codes.col(block.begin).data(), c.codes.rows(), block.size);
-  offer_products<T>(c.atoms, codes, work.selectors, std::get<MatrixOf<T>>(work.tiles));
+  stream_products<T>(c.atoms, codes, std::get<MatrixOf<T>>(work.tiles),
+                     [&](Index j, Index first, const T* values, Index length) {
+                       work.selectors[j].offer(first, values, length);
+                     });
 }
 
 }  // namespace

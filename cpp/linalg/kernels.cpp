@@ -30,6 +30,9 @@ SUBSPAN_WIDE void combine_short(const T* matrix, Index stride, Index length, con
                                 const T* weights, Index count, T keep, T* out) {
   constexpr Index kLanes = 32 / sizeof(T);
   Index i = 0;
+  for (; i + 8 * kLanes <= length; i += 8 * kLanes) {
+    combine_rows<8 * kLanes>(matrix + i, stride, columns, weights, count, keep, out + i);
+  }
   for (; i + 4 * kLanes <= length; i += 4 * kLanes) {
     combine_rows<4 * kLanes>(matrix + i, stride, columns, weights, count, keep, out + i);
   }
@@ -119,7 +122,7 @@ SUBSPAN_WIDE void raise(T* values, Index length, double exponent, bool clip) {
 template <class T>
 void combine_columns(const T* matrix, Index stride, Index length, const int* columns,
                      const T* weights, Index count, T keep, T* out) {
-  if (length > 64) return combine_long(matrix, stride, length, columns, weights, count, keep, out);
+  if (length > 256) return combine_long(matrix, stride, length, columns, weights, count, keep, out);
   combine_short(matrix, stride, length, columns, weights, count, keep, out);
 }
 

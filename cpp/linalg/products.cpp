@@ -9,6 +9,8 @@ namespace {
 
 // Below this many multiply-adds, a product is not worth a second thread.
 constexpr double kSerialWork = 5e5;
+// Inside a loop, a product is cut only so that it can be cancelled.
+constexpr double kTaskWork = 2e9;
 // BLAS repacks its operands in each call, which costs a few percent at this tile size.
 constexpr Index kTile = 512;
 // A task stays short enough for prompt cancellation.
@@ -65,7 +67,8 @@ void multiply(Operand<T> a, Operand<T> b, Eigen::Ref<MatrixOf<T>> out, T alpha, 
     out = beta * out + sum;
     return;
   }
-  if (double(m) * double(n) * double(k) < kSerialWork) {
+  if (const double work = double(m) * double(n) * double(k);
+      work < (inside_parallel_loop() ? kTaskWork : kSerialWork)) {
     return multiply_tile(a, b, out, alpha, beta);
   }
   const Index height = m > n || m > 4 * kTile ? even_piece(m, 4 * kTile) : m;

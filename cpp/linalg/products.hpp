@@ -80,6 +80,42 @@ MatrixOf<T> evaluate(const Expression& expression) {
   return out;
 }
 
+// A dense matrix as type T: borrowed if it has that type, and otherwise a copy.
+template <class T>
+class Converted {
+  MatrixOf<T> copy_;
+
+ public:
+  explicit Converted(const ViewOf<T>& matrix) : view(matrix) {}
+  template <class From>
+  explicit Converted(const ViewOf<From>& matrix)
+      : copy_(evaluate(matrix.template cast<T>())), view(subspan::view(copy_)) {}
+  Converted(const Converted&) = delete;
+
+  const ViewOf<T> view;
+};
+
+// XᵀX, computed in type T.
+template <class T, class From>
+MatrixOf<T> gram_as(const ViewOf<From>& x) {
+  return gram(Converted<T>(x).view);
+}
+
+template <class T>
+MatrixOf<T> gram_as(const SparseView& x) {
+  const Sparse users = x.transpose();
+  MatrixOf<T> out = allocate<T>(x.cols(), x.cols());
+  parallel_for(x.cols(), 32, [&](Index j) {
+    out.col(j).setZero();
+    for (SparseView::InnerIterator feature(x, j); feature; ++feature) {
+      for (Sparse::InnerIterator user(users, feature.index()); user; ++user) {
+        out(user.index(), j) += T(feature.value() * user.value());
+      }
+    }
+  });
+  return out;
+}
+
 // Calls body(row, col, height, width) for each tile on or below the diagonal of an n x n matrix.
 void for_lower_tiles(Index n, Index size,
                      const std::function<void(Index, Index, Index, Index)>& body);

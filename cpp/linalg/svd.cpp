@@ -10,7 +10,7 @@ bool is_wide(const View& a) { return a.rows() < a.cols(); }
 
 Matrix smaller_gram(const View& a) { return is_wide(a) ? gram(a.transpose()) : gram(a); }
 
-Svd from_gram(const View& a, const Eigenpairs& pairs) {
+Svd from_gram(const View& a, const Eigenpairs& pairs, bool with_u = true) {
   Index rank = 0;
   while (rank < pairs.values.size() && pairs.values[rank] > kRankCut * kRankCut * pairs.values[0]) {
     ++rank;
@@ -19,13 +19,18 @@ Svd from_gram(const View& a, const Eigenpairs& pairs) {
   const auto vectors = pairs.vectors.leftCols(rank);
   const Matrix scaled = vectors * values.cwiseInverse().asDiagonal();
   if (is_wide(a)) return {vectors, values, product(scaled.transpose(), a)};
-  return {product(a, scaled), values, vectors.transpose()};
+  return {with_u ? product(a, scaled) : Matrix(), values, vectors.transpose()};
 }
 
 }  // namespace
 
 Svd thin_svd(const View& a, Index max_rank) {
   return from_gram(a, eigh_largest(smaller_gram(a), max_rank));
+}
+
+RowSpace row_space(const View& a, Index max_rank) {
+  Svd svd = from_gram(a, eigh_largest(smaller_gram(a), max_rank), false);
+  return {std::move(svd.values), std::move(svd.vt)};
 }
 
 Svd svd_above(const View& a, double floor) {

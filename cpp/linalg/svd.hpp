@@ -21,6 +21,14 @@ inline constexpr double kRankCut = 1e-6;
 // The singular triplets above kRankCut, and at most `max_rank` of them.
 Svd thin_svd(const View& a, Index max_rank = std::numeric_limits<Index>::max());
 
+// The same without U.
+struct RowSpace {
+  Vector values;
+  Matrix vt;
+};
+
+RowSpace row_space(const View& a, Index max_rank = std::numeric_limits<Index>::max());
+
 // The singular triplets whose values exceed `floor`.
 Svd svd_above(const View& a, double floor);
 

@@ -9,10 +9,11 @@
 namespace subspan {
 
 void parallel_tasks(Index count, const std::function<void(Index, int)>& task) {
+  if (count == 1) return task(0, 0);
+  std::atomic<bool> failed{false};
 #ifdef _OPENMP
   if (const int threads = thread_count(); threads > 1 && count > 1) {
     std::atomic<Index> next{0};
-    std::atomic<bool> failed{false};
     std::exception_ptr first_error;
 #pragma omp parallel num_threads(threads)
     {
@@ -30,6 +31,7 @@ void parallel_tasks(Index count, const std::function<void(Index, int)>& task) {
     return;
   }
 #endif
+  const Worker worker(failed);
   for (Index index = 0; index < count; ++index) {
     poll();
     task(index, 0);

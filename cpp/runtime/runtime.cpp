@@ -47,9 +47,11 @@ void Progress::advance(Index steps) {
   poll();
 }
 
-Worker::Worker(const std::atomic<bool>& failed) { loop_failed = &failed; }
+Worker::Worker(const std::atomic<bool>& failed) : outer_(loop_failed) {
+  if (!outer_) loop_failed = &failed;
+}
 
-Worker::~Worker() { loop_failed = nullptr; }
+Worker::~Worker() { loop_failed = outer_; }
 
 void poll() {
   // The loop rethrows the first exception only, so this one never reaches the caller.
@@ -62,6 +64,8 @@ void poll() {
 }
 
 int thread_count() { return current && !loop_failed && !forked ? current->host_.threads : 1; }
+
+bool inside_parallel_loop() { return loop_failed != nullptr; }
 
 int default_thread_count() {
 #ifdef _OPENMP

@@ -62,6 +62,9 @@ class Worker {
   ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
+
+ private:
+  const std::atomic<bool>* outer_;
 };
 
 // Throws if the computation was cancelled. Long loops call it.
@@ -69,6 +72,9 @@ void poll();
 
 // The threads that a parallel loop may use here: one inside another loop or in a forked child.
 int thread_count();
+
+// True within a task of a parallel loop, however many threads that loop has.
+bool inside_parallel_loop();
 
 // What OpenMP would use by default, which follows OMP_NUM_THREADS.
 int default_thread_count();

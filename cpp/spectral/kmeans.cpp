@@ -48,7 +48,7 @@ Matrix sampled_centres(const Matrix& points, Index clusters, Random random) {
     }
     distances.noalias() = points.transpose() * drawn;
     for (auto column : distances.colwise()) {
-      column = (2 - 2 * column.array()).max(0).min(nearest.array());
+      column = (2 - 2 * column.array()).max(0.0).min(nearest.array());
     }
     Index best = 0;
     if (c > 0) distances.colwise().sum().minCoeff(&best);

@@ -1,0 +1,87 @@
+#include "bindings/convert.hpp"
+
+namespace subspan::bindings {
+namespace {
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+
+template <class T>
+Array<T> borrow(py::handle object, int dimensions) {
+  if (!py::isinstance<Array<T>>(object) || object.cast<Array<T>>().ndim() != dimensions) {
+    throw py::type_error("the core was given an array of the wrong type or layout");
+  }
+  return object.cast<Array<T>>();
+}
+
+template <class T>
+ViewOf<T> matrix_view(py::handle object) {
+  const Array<T> array = borrow<T>(object, 2);
+  return {array.data(), array.shape(1), array.shape(0)};
+}
+
+SparseView sparse_view(py::handle matrix) {
+  const auto [rows, cols] = matrix.attr("shape").cast<std::pair<Index, Index>>();
+  const Array<int> starts = borrow<int>(matrix.attr("indptr"), 1);
+  return {cols,
+          rows,
+          starts.at(rows),
+          starts.data(),
+          borrow<int>(matrix.attr("indices"), 1).data(),
+          borrow<double>(matrix.attr("data"), 1).data()};
+}
+
+template <class T>
+FactoredView<T> factored_view(py::handle factors) {
+  return {matrix_view<T>(factors.attr("right")), matrix_view<T>(factors.attr("left")),
+          factors.attr("zero_diagonal").cast<bool>()};
+}
+
+}  // namespace
+
+View dense_view(py::handle array) { return matrix_view<double>(array); }
+
+Vector to_vector(py::handle object) {
+  const Array<double> array = borrow<double>(object, 1);
+  return Eigen::Map<const Vector>(array.data(), array.size());
+}
+
+AnyView any_view(py::handle matrix) {
+  if (py::isinstance<Array<float>>(matrix)) return matrix_view<float>(matrix);
+  if (py::isinstance<py::array>(matrix)) return matrix_view<double>(matrix);
+  return sparse_view(matrix);
+}
+
+Coefficients coefficients_view(py::handle c) {
+  if (!py::hasattr(c, "zero_diagonal")) {
+    return std::visit([](const auto& matrix) { return Coefficients(matrix); }, any_view(c));
+  }
+  if (py::isinstance<Array<float>>(c.attr("left"))) return factored_view<float>(c);
+  return factored_view<double>(c);
+}
+
+py::object to_python(Sparse&& matrix) {
+  auto* owned = new Sparse;
+  const py::capsule owner(owned, [](void* p) { delete static_cast<Sparse*>(p); });
+  owned->swap(matrix);
+  owned->makeCompressed();
+  const py::tuple arrays =
+      py::make_tuple(py::array_t<double>(owned->nonZeros(), owned->valuePtr(), owner),
+                     py::array_t<int>(owned->nonZeros(), owned->innerIndexPtr(), owner),
+                     py::array_t<int>(owned->cols() + 1, owned->outerIndexPtr(), owner));
+  return py::module_::import("scipy.sparse")
+      .attr("csr_array")(arrays, py::make_tuple(owned->cols(), owned->rows()));
+}
+
+py::object to_python(Factored&& factors) {
+  return py::module_::import("subspan._factored")
+      .attr("Factored")(to_python(std::move(factors.codes)), to_python(std::move(factors.atoms)),
+                        factors.zero_diagonal);
+}
+
+py::object to_python(History&& history) {
+  return py::make_tuple(py::array_t<double>(std::ssize(history.objective), history.objective.data()),
+                        history.converged);
+}
+
+}  // namespace subspan::bindings

@@ -1,0 +1,61 @@
+// Python's row-major matrices are the core's column-major transposes, so nothing is copied. The
+// Python layer passes contiguous arrays and canonical CSR matrices, which outlive the call.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+#include "linalg/coefficients.hpp"
+#include "optimise/iteration.hpp"
+
+namespace subspan::bindings {
+
+namespace py = pybind11;
+
+View dense_view(py::handle array);  // float64 only
+Vector to_vector(py::handle array);
+AnyView any_view(py::handle matrix);
+Coefficients coefficients_view(py::handle coefficients);
+
+template <class T, int Cols>
+py::object to_python(Eigen::Matrix<T, Eigen::Dynamic, Cols> matrix) {
+  using Owned = decltype(matrix);
+  auto* owned = new Owned(std::move(matrix));
+  const py::capsule owner(owned, [](void* p) { delete static_cast<Owned*>(p); });
+  if (Cols == 1) return py::array_t<T>(owned->size(), owned->data(), owner);
+  return py::array_t<T>({owned->cols(), owned->rows()}, owned->data(), owner);
+}
+
+py::object to_python(Sparse&& matrix);
+py::object to_python(Factored&& factors);
+py::object to_python(History&& history);
+
+template <class... Kinds>
+py::object to_python(std::variant<Kinds...>&& any) {
+  return std::visit([](auto& value) { return to_python(std::move(value)); }, any);
+}
+
+template <class C>
+py::object to_python(Solution<C>&& solution) {
+  return py::make_tuple(to_python(std::move(solution.c)), to_python(std::move(solution.history)));
+}
+
+template <class Compute>
+auto without_gil(Compute&& compute) {
+  const py::gil_scoped_release release;
+  return compute();
+}
+
+// Computes without the GIL, and converts the result.
+template <class Compute>
+py::object run(Compute&& compute) {
+  return to_python(without_gil(compute));
+}
+
+void bind_runtime(py::module_& module);
+void bind_linalg(py::module_& module);
+void bind_representations(py::module_& module);
+void bind_affinities(py::module_& module);
+void bind_spectral(py::module_& module);
+
+}  // namespace subspan::bindings

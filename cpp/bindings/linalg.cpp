@@ -1,0 +1,24 @@
+#include "bindings/convert.hpp"
+#include "linalg/duplicates.hpp"
+#include "linalg/svd.hpp"
+
+namespace subspan::bindings {
+
+void bind_linalg(py::module_& module) {
+  module.def("first_copies", [](py::handle x) {
+    return run([x = any_view(x)] { return first_copies(x); });
+  });
+
+  module.def("principal_coordinates", [](py::handle x, Index count) {
+    return run([x = dense_view(x), count] {
+      const RowSpace space = row_space(x, count);
+      return evaluate(space.values.asDiagonal() * space.vt);
+    });
+  });
+
+  module.def("top_k", [](py::handle c, Index count, bool by_magnitude) {
+    return run([&, c = coefficients_view(c)] { return top_k(c, {count, by_magnitude}); });
+  });
+}
+
+}  // namespace subspan::bindings

@@ -1,0 +1,12 @@
+#include "bindings/blas.hpp"
+#include "bindings/convert.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace subspan::bindings;
+  load_blas();
+  bind_runtime(module);
+  bind_linalg(module);
+  bind_representations(module);
+  bind_affinities(module);
+  bind_spectral(module);
+}

@@ -1,0 +1,23 @@
+#include "bindings/convert.hpp"
+#include "spectral/embedding.hpp"
+#include "spectral/kmeans.hpp"
+
+namespace subspan::bindings {
+
+void bind_spectral(py::module_& module) {
+  module.def("spectral_embedding", [](py::handle graph, Index count) {
+    EigenRows pairs =
+        without_gil([&, graph = any_view(graph)] { return spectral_embedding(graph, count); });
+    return py::make_tuple(to_python(std::move(pairs.values)), to_python(std::move(pairs.vectors)),
+                          pairs.converged);
+  });
+
+  module.def("cluster_directions",
+             [](py::handle embedding, Index clusters, Index restarts, std::uint64_t seed) {
+               return run([&, embedding = dense_view(embedding)] {
+                 return cluster_directions(embedding, {clusters, restarts, seed});
+               });
+             });
+}
+
+}  // namespace subspan::bindings

@@ -1,0 +1,104 @@
+#include "dictionary/kinds.hpp"
+#include "linalg/products.hpp"
+
+namespace subspan {
+namespace {
+
+// The sparse kernel runs at about this share of a dense product's rate.
+constexpr double kSparseRate = 0.35;
+// Streaming one entry of a cached Gram matrix takes as long as this many float32 multiply-adds.
+constexpr double kLookupCost = 6;
+// Past this size, the halved traffic of a float32 Gram matrix outweighs the exact look-ups.
+constexpr double kExactGramBytes = 150e6;
+
+template <class T>
+double entries_per_sample(const ViewOf<T>& x) {
+  const auto sample = x(Eigen::all, Eigen::seq(0, x.cols() - 1, block_count(x.cols(), 256)));
+  return double((sample.array() != 0).count()) / double(sample.cols());
+}
+
+double entries_per_sample(const SparseView& x) { return double(x.nonZeros()) / double(x.cols()); }
+
+template <class T>
+std::unique_ptr<Dictionary> uncached(const ViewOf<T>& x, bool is_sparse) {
+  return is_sparse ? sparse_dictionary(sparse_from_dense(x)) : dense_dictionary(x);
+}
+
+std::unique_ptr<Dictionary> uncached(const SparseView& x, bool) { return sparse_dictionary(x); }
+
+template <class X>
+std::unique_ptr<Dictionary> choose(const X& x, const Workload& work) {
+  // Costs are float32 multiply-adds for each atom of the dictionary.
+  const double n = double(x.cols()), d = double(x.rows());
+  const double sparse_cost = entries_per_sample(x) / kSparseRate;
+  const double product_cost = std::is_same_v<X, SparseView> ? sparse_cost : std::min(d, sparse_cost);
+  const double screens = double(work.fits) * work.screens;
+  // Without an exact cache, each screen comes with a Gram matrix of some three times the atoms.
+  const double inner_cost = screens * 18 * work.atoms * work.atoms * product_cost / n;
+  const double lookups = screens * work.atoms * kLookupCost;
+  const double plain = screens * product_cost + inner_cost;
+  if (8 * n * n <= std::min(work.cache_bytes, kExactGramBytes) &&
+      (n <= 512 || n * product_cost + 2 * lookups < plain)) {
+    return gram_dictionary(gram_as<double>(x));
+  }
+  auto exact = uncached(x, sparse_cost < d);
+  if (4 * n * n <= work.cache_bytes && n * product_cost / 2 + lookups + inner_cost < plain) {
+    return rounded_gram_dictionary(gram_as<float>(x), std::move(exact));
+  }
+  return exact;
+}
+
+}  // namespace
+
+std::unique_ptr<Dictionary> make_dictionary(const AnyView& x, const Workload& workload) {
+  return std::visit([&](const auto& matrix) { return choose(matrix, workload); }, x);
+}
+
+Sparse fit_samples(const Dictionary& dictionary, Range samples,
+                   const std::function<void(Block, std::span<Fit>, Scratch&)>& solve) {
+  PerThread<Scratch> scratch;
+  Progress progress(samples.size);
+  const Index batch = dictionary.batch();
+  const Index task = std::min(std::max<Index>(batch, 32), block_count(samples.size, 8));
+  return build_columns(dictionary.size(), samples.size, task, [&](Block block, auto& writer) {
+    std::vector<Fit> fits(block.size);
+    for (Index j = 0; j < block.size; ++j) fits[j].sample = int(samples.begin + block.begin + j);
+    for (Index j = 0; j < block.size; j += batch) {
+      const Index size = std::min(batch, block.size - j);
+      solve({block.index, block.begin + j, size, block.thread}, std::span(fits).subspan(j, size),
+            scratch[block]);
+    }
+    std::vector<Entry> column;
+    for (const Fit& fit : fits) {
+      column.clear();
+      for (std::size_t k = 0; k < fit.atoms.size(); ++k) {
+        column.push_back({fit.atoms[k], fit.weights[k]});
+      }
+      writer.append(column);
+    }
+    progress.advance(block.size);
+  });
+}
+
+Vector coherences(const Dictionary& dictionary, Range samples) {
+  Vector largest = Vector::Zero(samples.size);
+  fit_samples(dictionary, samples, [&](Block block, std::span<Fit> fits, Scratch& scratch) {
+    std::vector<Fit*> all;
+    for (Fit& fit : fits) {
+      fit.candidates.reset({4}, fit.sample);  // A few, in case rounding swaps the first places.
+      all.push_back(&fit);
+    }
+    dictionary.screen(all, scratch);
+    Matrix exact;
+    for (Index j = 0; j < block.size; ++j) {
+      std::vector<int> atoms;
+      for (const Entry& entry : fits[j].candidates.finish()) atoms.push_back(entry.index);
+      if (atoms.empty()) continue;
+      dictionary.inner(atoms, {&fits[j].sample, 1}, exact, scratch);
+      largest[block.begin + j] = exact.cwiseAbs().maxCoeff();
+    }
+  });
+  return largest;
+}
+
+}  // namespace subspan

@@ -1,0 +1,45 @@
+#include "representation/lsr.hpp"
+
+#include "linalg/lapack.hpp"
+#include "linalg/products.hpp"
+
+namespace subspan {
+namespace {
+
+// With XXᵀ + λI = LLᵀ and F = L⁻¹X, C is FᵀF. Leaving sample j out of its own fit divides column j
+// by 1 − ‖f_j‖² (Sherman and Morrison).
+Factored factored_lsr(Matrix x, const LsrOptions& options) {
+  Matrix system = gram(x.transpose());
+  system.diagonal().array() += options.lambda;
+  Cholesky(std::move(system)).solve_lower_in_place(x);
+  Vector scales = Vector::Ones(x.cols());
+  if (options.zero_diagonal) {
+    scales = (1 - evaluate(x.colwise().squaredNorm()).array()).max(1e-15).inverse().transpose();
+  }
+  Matrix codes = evaluate(x * scales.asDiagonal());
+  return {std::move(x), std::move(codes), options.zero_diagonal};
+}
+
+}  // namespace
+
+Matrix lsr_from_gram(Matrix gram, const LsrOptions& options) {
+  // With P = (G + λI)⁻¹, C is I − λP, or −P_ij / P_jj off a zero diagonal.
+  gram.diagonal().array() += options.lambda;
+  Matrix c = Cholesky(std::move(gram)).inverse();
+  parallel_for(c.cols(), grain(c.rows()), [&](Index j) {
+    c.col(j) *= options.zero_diagonal ? -1 / c(j, j) : -options.lambda;
+    c(j, j) = options.zero_diagonal ? 0 : c(j, j) + 1;
+  });
+  return c;
+}
+
+std::variant<Matrix, Factored> lsr(const AnyView& x, const LsrOptions& options) {
+  return std::visit(
+      [&]<class X>(const X& data) -> std::variant<Matrix, Factored> {
+        if (data.rows() >= data.cols()) return lsr_from_gram(gram_as<double>(data), options);
+        return factored_lsr(evaluate(data.template cast<double>()), options);
+      },
+      x);
+}
+
+}  // namespace subspan

@@ -1,0 +1,17 @@
+"""Subspace clustering: a representation, an affinity and a spectral step, on a C++ core."""
+
+from subspan import affinity, datasets, metrics, representation, spectral
+from subspan._estimator import SubspaceClustering
+from subspan._factored import Factored
+from subspan._memory import TooLargeError
+
+__all__ = [
+    "Factored",
+    "SubspaceClustering",
+    "TooLargeError",
+    "affinity",
+    "datasets",
+    "metrics",
+    "representation",
+    "spectral",
+]

@@ -1,0 +1,116 @@
+"""Checks of matrices, and their conversion to the layouts that the core reads."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+from sklearn.utils.validation import check_array, validate_data
+
+from subspan._factored import Coefficients, Factored
+from subspan._memory import require_memory
+from subspan._types import Dense, Matrix, MatrixLike, Sparse
+
+_LAYOUT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
+
+
+def check_samples(X: MatrixLike, estimator: object = None) -> Matrix:
+    """Return X as a finite row-major or CSR matrix. An estimator records its features."""
+    if estimator is None:
+        return check_matrix(X, "X")
+    return _for_core(validate_data(estimator, X, **_LAYOUT))
+
+
+def check_matrix(matrix: MatrixLike, name: str, **options: Any) -> Matrix:
+    """Return a finite row-major or CSR matrix."""
+    return _for_core(check_array(matrix, input_name=name, **_LAYOUT, **options))
+
+
+def check_coefficients(coef: "MatrixLike | Factored") -> Coefficients:
+    """Return square, finite coefficients."""
+    checked: Coefficients
+    if isinstance(coef, Factored):
+        left = dense(check_matrix(coef.left, "coef.left", ensure_min_features=0))
+        right = dense(check_matrix(coef.right, "coef.right", ensure_min_features=0))
+        if left.shape != right.shape:
+            raise ValueError(f"coef's factors differ in shape: {left.shape} and {right.shape}.")
+        checked = Factored(left, right.astype(left.dtype, copy=False), bool(coef.zero_diagonal))
+    else:
+        checked = check_matrix(coef, "coef")
+    if checked.shape[0] != checked.shape[1]:
+        raise ValueError(f"coef must be square, but its shape is {checked.shape}.")
+    return checked
+
+
+def _for_core(matrix: Any) -> Matrix:
+    if not issparse(matrix):
+        aligned: Dense = np.require(matrix, requirements="ACE")
+        return aligned
+    if max(matrix.nnz, *matrix.shape) >= 2**31:
+        raise ValueError("A sparse matrix must have fewer than 2**31 rows, columns and entries.")
+    # astype copies, so putting the entries in order leaves the caller's matrix alone.
+    arrays = (matrix.data.astype(float), *(a.astype("i4") for a in (matrix.indices, matrix.indptr)))
+    copy: Sparse = csr_array(arrays, shape=matrix.shape)
+    copy.check_format()
+    copy.sum_duplicates()
+    copy.eliminate_zeros()
+    return copy
+
+
+def dense(X: Matrix, dtype: type[np.floating[Any]] | None = None) -> Dense:
+    """X as an ndarray, which is X itself if it can be."""
+    if not isinstance(X, np.ndarray):
+        require_memory(8 * X.shape[0] * X.shape[1], "A dense copy of the sparse X", X.shape[0])
+        X = X.toarray()
+    return np.asarray(X, dtype=dtype)
+
+
+def entries(X: Matrix) -> Dense:
+    """The stored values."""
+    return X if isinstance(X, np.ndarray) else X.data
+
+
+def largest_magnitude(X: Matrix) -> float:
+    """max |X|, without a temporary copy."""
+    values = entries(X)
+    return float(max(values.max(initial=0), -values.min(initial=0)))
+
+
+def in_safe_range(X: Matrix) -> tuple[Matrix, float]:
+    """Return X / unit and the unit: a power of two, which is 1 unless X's magnitude is extreme.
+
+    Products of the result neither overflow nor vanish in float32, and the division is exact.
+    """
+    largest = largest_magnitude(X)
+    if largest == 0 or 2.0**-20 < largest < 2.0**20:
+        return X, 1.0
+    exponent = int(np.frexp(largest)[1]) - 1
+    scaled = X.copy()
+    np.ldexp(entries(scaled), -exponent, out=entries(scaled))
+    return scaled, 2.0**exponent
+
+
+def row_lengths(X: Matrix) -> Dense:
+    """Each row's Euclidean length, in float64."""
+    if isinstance(X, np.ndarray):
+        squares = np.einsum("ij,ij->i", X, X, dtype=np.float64)
+    else:
+        squares = X.multiply(X).sum(axis=1)
+    lengths: Dense = np.sqrt(squares)
+    return lengths
+
+
+def typical_length(X: Matrix) -> float:
+    """The root mean square of the rows' lengths, or 1 for a zero matrix."""
+    return float(np.sqrt(np.mean(row_lengths(X) ** 2))) or 1.0
+
+
+def unit_rows(X: Matrix) -> Matrix:
+    """A copy of X whose rows have length one. Zero rows stay zero."""
+    X, _ = in_safe_range(X)
+    lengths = row_lengths(X)
+    lengths[lengths == 0] = 1
+    if isinstance(X, np.ndarray):
+        return np.divide(X, lengths[:, None], out=np.empty_like(X))
+    scaled = X.copy()
+    scaled.data /= np.repeat(lengths, np.diff(X.indptr))
+    return scaled

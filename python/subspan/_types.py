@@ -1,0 +1,14 @@
+"""Type aliases."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array, sparray, spmatrix
+
+Dense: TypeAlias = NDArray[np.floating[Any]]
+Sparse: TypeAlias = "csr_array[np.floating[Any]]"
+Matrix: TypeAlias = "Dense | Sparse"
+MatrixLike: TypeAlias = "ArrayLike | sparray[Any] | spmatrix[Any]"
+Integers: TypeAlias = NDArray[np.signedinteger[Any]]
+Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None

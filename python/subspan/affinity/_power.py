@@ -1,0 +1,152 @@
+"""Graphs whose weights are powers of cosines."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from subspan import _core
+from subspan._arrays import check_samples, entries, in_safe_range, row_lengths
+from subspan._factored import Coefficients, Factored
+from subspan._memory import require_memory
+from subspan._parameters import AUTO, COUNT, FLAG, NONE, POSITIVE, Rule, one_of
+from subspan._types import Dense, Matrix, MatrixLike
+from subspan.affinity._base import Affinity
+
+_LARGEST_DENSE_GRAPH = 10_000
+_NEIGHBORS = 50
+
+
+class _PowerAffinity(Affinity):
+    top_k: int | None
+    clip: bool
+    n_neighbors: int | Literal["auto"] | None
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "alpha": POSITIVE,
+        "top_k": COUNT | NONE,
+        "clip": FLAG,
+        "n_neighbors": COUNT | AUTO | NONE,
+    }
+
+    def _neighbors(self, n: int) -> int:
+        """How many weights each sample keeps, or 0 for all."""
+        if self.n_neighbors == "auto":
+            return 0 if n <= _LARGEST_DENSE_GRAPH else self.top_k or _NEIGHBORS
+        return self.n_neighbors or 0
+
+    def _is_dense(self, n: int, sparse_coef: bool) -> bool:
+        return self._neighbors(n) == 0
+
+    def _thinned(self, coef: Coefficients) -> Coefficients:
+        return coef if self.top_k is None else _core.top_k(coef, self.top_k, True)
+
+
+class SVDM(_PowerAffinity):
+    """The SVD method: ``W = |MMᵀ| ** (2 alpha)``.
+
+    With ``coef_.T = UΣVᵀ``, M is ``U Σ^½`` with unit rows. Singular values below 1e-4 of the
+    largest are dropped.
+
+    Parameters
+    ----------
+    alpha : float, default 2
+    rank : int, "auto" or None, default "auto"
+        The most singular values to keep. A full-rank C needs a limit, and "auto" is
+        ``10 * n_clusters + 1``. There is none with None, or if `n_clusters` is not given.
+    top_k : int, optional
+        First keeps each sample's largest coefficients, as `SSM` does.
+    side : {"u", "v"}, default "u"
+        "v" takes V instead of U, which is the left side of ``coef_``.
+    clip : bool, default False
+        Counts negative cosines as zero instead of by their magnitude.
+    n_neighbors : int, "auto" or None, default "auto"
+        Makes W sparse: SM of each sample's largest weights. "auto" keeps all weights up to 10,000
+        samples, and `top_k` (or else 50) of them beyond.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        **_PowerAffinity._rules,
+        "rank": COUNT | AUTO | NONE,
+        "side": one_of("u", "v"),
+    }
+
+    def __init__(
+        self,
+        alpha: float = 2.0,
+        rank: int | Literal["auto"] | None = "auto",
+        top_k: int | None = None,
+        side: str = "u",
+        clip: bool = False,
+        n_neighbors: int | Literal["auto"] | None = "auto",
+    ) -> None:
+        self.alpha = alpha
+        self.rank = rank
+        self.top_k = top_k
+        self.side = side
+        self.clip = clip
+        self.n_neighbors = n_neighbors
+
+    def _build(self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+        n = coef.shape[0]
+        limit = (n_clusters and 10 * n_clusters + 1) if self.rank == "auto" else self.rank
+        rank = min(limit or n, n)
+        if self.top_k is None and isinstance(coef, Factored) and not coef.zero_diagonal:
+            rank = min(rank, max(coef.left.shape[1], 1))
+        require_memory(48 * n * rank, f"SVDM at rank {rank:,}", n)
+        return _core.svdm(
+            self._thinned(coef), rank, self.side == "v", 2 * self.alpha, self.clip, self._neighbors(n)
+        )
+
+
+class IPM(_PowerAffinity):
+    """The inner product method: ``Wᵢⱼ = |cᵢ·cⱼ / (sᵢ sⱼ)| ** alpha``, with cᵢ row i of ``coef_``.
+
+    Parameters
+    ----------
+    alpha : float, default 2
+    top_k : int, optional
+        First keeps each sample's largest coefficients, as `SSM` does.
+    norm : {"cosine", "data"}, default "cosine"
+        sᵢ is ``‖cᵢ‖``, which makes the ratio a cosine, or ``‖xᵢ‖``, as Fu et al. print it.
+    clip : bool, default False
+        Counts negative inner products as zero instead of by their magnitude.
+    n_neighbors : int, "auto" or None, default "auto"
+        Makes W sparse: SM of each sample's largest weights. "auto" keeps all weights up to 10,000
+        samples, and `top_k` (or else 50) of them beyond.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {**_PowerAffinity._rules, "norm": one_of("cosine", "data")}
+
+    def __init__(
+        self,
+        alpha: float = 2.0,
+        top_k: int | None = None,
+        norm: str = "cosine",
+        clip: bool = False,
+        n_neighbors: int | Literal["auto"] | None = "auto",
+    ) -> None:
+        self.alpha = alpha
+        self.top_k = top_k
+        self.norm = norm
+        self.clip = clip
+        self.n_neighbors = n_neighbors
+
+    def _build(self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+        n = coef.shape[0]
+        lengths = np.empty(0) if self.norm == "cosine" else self._data_lengths(X, n)
+        graph = _core.ipm(self._thinned(coef), lengths, self.alpha, self.clip, self._neighbors(n))
+        if self.norm == "data" and not np.isfinite(entries(graph).max(initial=0)):
+            raise ValueError(
+                "IPM's weights overflow with norm='data' on samples this short. Scale X up, "
+                "lower alpha or use norm='cosine'."
+            )
+        return graph
+
+    @staticmethod
+    def _data_lengths(X: "MatrixLike | None", n: int) -> Dense:
+        if X is None:
+            raise ValueError("IPM with norm='data' needs X.")
+        samples, unit = in_safe_range(check_samples(X))
+        if samples.shape[0] != n:
+            raise ValueError(f"X has {samples.shape[0]} samples, but coef has {n}.")
+        return unit * row_lengths(samples)

@@ -1,0 +1,86 @@
+"""Scores of labels, coefficients and graphs against known classes."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics.cluster import contingency_matrix
+from sklearn.utils import assert_all_finite
+
+from subspan._arrays import check_coefficients, check_matrix
+from subspan._factored import Factored
+from subspan._types import Integers, MatrixLike
+from subspan.spectral import embed
+
+__all__ = ["clustering_accuracy", "connectivity", "subspace_preserving_error"]
+
+
+def clustering_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """The share of samples that are right under the best one-to-one matching of labels.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_samples,)
+        Labels of any kind. Their numbers of classes may differ.
+    """
+    truth = _encode(y_true, "y_true")
+    table = contingency_matrix(truth, _encode(y_pred, "y_pred", len(truth)))
+    return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(truth))
+
+
+def subspace_preserving_error(coef: "MatrixLike | Factored", y_true: ArrayLike) -> float:
+    """The mean share of a sample's ℓ1 weight that lies on samples of other classes.
+
+    It is 0 if every sample is represented within its own class. A sample with no coefficients
+    counts as 0.
+
+    Parameters
+    ----------
+    coef : array-like, sparse matrix or Factored of shape (n_samples, n_samples)
+    y_true : array-like of shape (n_samples,)
+    """
+    checked = check_coefficients(coef)
+    magnitudes = abs(checked.toarray() if isinstance(checked, Factored) else checked)
+    classes = _encode(y_true, "y_true", magnitudes.shape[0])
+    is_member = classes[:, None] == np.arange(classes.max() + 1)
+    by_class = magnitudes @ is_member.astype(float)
+    total = by_class.sum(axis=1)
+    outside = by_class.sum(axis=1, where=~is_member)
+    return float(np.mean(outside / np.where(total > 0, total, 1)))
+
+
+def connectivity(affinity: MatrixLike, y_true: ArrayLike) -> float:
+    """How well the worst class hangs together in a graph: 0 if it falls into pieces.
+
+    This is the least, over the classes, of the second smallest eigenvalue of the normalised
+    Laplacian of the class's own subgraph. Classes with one sample are passed over.
+
+    Parameters
+    ----------
+    affinity : array-like or sparse matrix of shape (n_samples, n_samples)
+    y_true : array-like of shape (n_samples,)
+    """
+    graph = check_matrix(affinity, "affinity")
+    if graph.shape[0] != graph.shape[1]:
+        raise ValueError(f"affinity must be square, but its shape is {graph.shape}.")
+    classes = _encode(y_true, "y_true", graph.shape[0])
+    scores = []
+    for label in np.flatnonzero(np.bincount(classes) > 1):
+        members = np.flatnonzero(classes == label)
+        part = graph[members][:, members]
+        has_edge = (part != 0).sum(axis=1) > (part.diagonal() != 0)
+        scores.append(max(1 - embed(part, 2).values[1], 0.0) if has_edge.all() else 0.0)
+    if not scores:
+        raise ValueError("connectivity needs a class with at least two samples.")
+    return float(min(scores))
+
+
+def _encode(labels: ArrayLike, name: str, length: int | None = None) -> Integers:
+    values = np.asarray(labels)
+    if values.ndim == 2 and 1 in values.shape:  # MATLAB has no 1-D arrays.
+        values = values.ravel()
+    if values.ndim != 1 or values.size == 0:
+        raise ValueError(f"{name} must be a non-empty 1-D array, but its shape is {values.shape}.")
+    if length is not None and len(values) != length:
+        raise ValueError(f"{name} has {len(values)} labels for {length} samples.")
+    assert_all_finite(values, input_name=name)
+    return np.unique(values, return_inverse=True)[1]

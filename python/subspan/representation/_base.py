@@ -1,0 +1,121 @@
+"""What every representation shares."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, ClassVar, Self, TypeVar
+
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from subspan._arrays import check_samples, in_safe_range
+from subspan._factored import Coefficients, Factored
+from subspan._memory import require_memory
+from subspan._parameters import COUNT, NON_NEGATIVE, Rule, check_parameters
+from subspan._runtime import run
+from subspan._types import Dense, Matrix, MatrixLike
+from subspan.affinity import Affinity
+
+_Result = TypeVar("_Result")
+
+STOP_RULES = {"max_iter": COUNT, "tol": NON_NEGATIVE}
+
+
+class Representation(BaseEstimator, ABC):
+    """The base of the built-in representations, which express each sample through the others.
+
+    Attributes
+    ----------
+    coef_ : ndarray or CSR array of shape (n_samples, n_samples)
+        Row i represents sample i. Factors are multiplied out when this is first read.
+    compact_coef_ : ndarray, CSR array or Factored
+        The same matrix as the solver left it, which is what an affinity should be given.
+    n_iter_ : int
+        The iterations of an iterative method.
+    objective_history_ : ndarray of shape (n_iter_,)
+        The objective after each of them.
+    """
+
+    _rules: ClassVar[dict[str, Rule]]
+    _has_sparse_coef: ClassVar[bool] = False
+
+    def fit(self, X: MatrixLike, y: object = None) -> Self:
+        """Solve the method's problem on X as it is given.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+        y : ignored
+        """
+        samples = check_samples(X, self)
+        self._check(*samples.shape)
+        coef = self._solve(*in_safe_range(samples))
+        self.compact_coef_: Coefficients = coef.astype(samples.dtype, copy=False)
+        self.__dict__.pop("coef_", None)
+        return self
+
+    @cached_property
+    def coef_(self) -> Matrix:
+        """The coefficients as a matrix."""
+        check_is_fitted(self, "compact_coef_")
+        coef = self.compact_coef_
+        return coef.toarray() if isinstance(coef, Factored) else coef
+
+    @abstractmethod
+    def default_affinity(self) -> Affinity:
+        """The affinity that suits this method when none is named."""
+
+    def prefers_unit_rows(self) -> bool:
+        """Whether `SubspaceClustering` scales the rows to unit length unless it is told."""
+        return True
+
+    @abstractmethod
+    def _solve(self, X: Matrix, unit: float) -> Coefficients:
+        """The coefficients of the data ``unit * X``."""
+
+    @abstractmethod
+    def _peak_floats(self, n: int, d: int) -> float:
+        """About how many float64 values the solver holds at once."""
+
+    def _check(self, n: int, d: int) -> None:
+        check_parameters(self, self._rules)
+        require_memory(8 * self._peak_floats(n, d), type(self).__name__, n)
+
+    def _run(self, call: Callable[[], _Result]) -> _Result:
+        return run(call, type(self).__name__)
+
+    def _record(self, solution: tuple[_Result, tuple[Dense, bool]], scale: float = 1) -> _Result:
+        """Keep an iterative solver's history, and return the rest of its result."""
+        result, (objective, converged) = solution
+        self.objective_history_: Dense = scale * objective
+        self.n_iter_ = len(objective)
+        if not converged:
+            warnings.warn(
+                f"{type(self).__name__} stopped after {self.n_iter_} iterations, before it reached "
+                "its tolerance. Raise max_iter or tol.",
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+        return result
+
+    def _scaled(self, name: str, unit: float, power: int, default: float) -> float:
+        """A weight as the solver needs it for X / unit: ``weight * unit**power``."""
+        weight: float | None = getattr(self, name)
+        if weight is None:
+            return default
+        scaled = float(weight)
+        for _ in range(abs(power)):
+            scaled = scaled * unit if power > 0 else scaled / unit
+        if not 1e-100 < scaled < 1e100:
+            raise ValueError(
+                f"{type(self).__name__}'s {name}={weight!r} is out of all proportion to the "
+                "magnitude of X. Leave it unset, or rescale X."
+            )
+        return scaled
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,137 @@
+import math
+from functools import partial
+from typing import ClassVar, Literal
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from subspan import _core
+from subspan._arrays import dense
+from subspan._factored import Coefficients
+from subspan._parameters import AUTO, COUNT, FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from subspan._types import Matrix
+from subspan.affinity import Affinity, L1Share
+from subspan.representation._base import STOP_RULES, Representation
+
+
+class SSC(Representation):
+    """Sparse subspace clustering: ``min ‖C‖₁ + g ‖E‖₁ + (λ/2) ‖Z‖²``.
+
+    The constraints are ``X = CX + E + Z`` and a zero diagonal, so ``X ≈ coef_ @ X``. Z is dense
+    noise, and E holds gross errors in single entries.
+
+    Parameters
+    ----------
+    alpha_noise : float or None, default 20
+        Sets ``λ = alpha_noise / minᵢ maxⱼ |xᵢ·xⱼ|``, where the minimum passes over samples that
+        are zero or orthogonal to all others. A larger value fits more closely; above 1, every
+        sample gets a coefficient. None turns Z off.
+    alpha_outliers : float or None, default None
+        Sets ``g = alpha_outliers / maxᵢ ‖xᵢ‖₁``. None turns E off.
+    affine : bool, default False
+        Makes each row of C sum to one, for subspaces that miss the origin.
+    ridge : float or "auto", default "auto"
+        Adds ``(ridge/2) ‖C‖²``. All positive rows that sum to one have the same ℓ1 norm, so the
+        affine form has many near-ties, and its exact optimum is so sparse that clusters fall
+        apart. "auto" breaks the ties with ``min(0.3, alpha_noise / 2500)``, and is 0 for the
+        linear form.
+    solver : {"auto", "active_set", "newton", "admm"}, default "auto"
+        ADMM solves every form. Without E, the active-set solver is exact, far faster and holds no
+        n x n matrix. Newton's method suits the affine form with a ridge and few features.
+        `solver_` tells which one ran.
+    max_iter : int, default 2000
+    tol : float, default 1e-3
+        Bounds ADMM's relative residuals, or the other solvers' violation of optimality.
+    cache_mb : float, default 512
+        The memory, in MB, that the active-set solver may spend on the Gram matrix.
+
+    References
+    ----------
+    Elhamifar and Vidal, "Sparse subspace clustering: algorithm, theory, and applications", 2013.
+    """
+
+    _has_sparse_coef = True
+    _rules: ClassVar[dict[str, Rule]] = {
+        "alpha_noise": POSITIVE | NONE,
+        "alpha_outliers": POSITIVE | NONE,
+        "affine": FLAG,
+        "ridge": NON_NEGATIVE | AUTO,
+        "solver": one_of("auto", "active_set", "newton", "admm"),
+        "cache_mb": NON_NEGATIVE,
+        **STOP_RULES,
+    }
+
+    def __init__(
+        self,
+        alpha_noise: float | None = 20.0,
+        alpha_outliers: float | None = None,
+        affine: bool = False,
+        ridge: float | Literal["auto"] = "auto",
+        solver: str = "auto",
+        max_iter: int = 2000,
+        tol: float = 1e-3,
+        cache_mb: float = 512,
+    ) -> None:
+        self.alpha_noise = alpha_noise
+        self.alpha_outliers = alpha_outliers
+        self.affine = affine
+        self.ridge = ridge
+        self.solver = solver
+        self.max_iter = max_iter
+        self.tol = tol
+        self.cache_mb = cache_mb
+
+    def default_affinity(self) -> Affinity:
+        return L1Share(rho=0.7 if self.affine else 1.0)
+
+    def prefers_unit_rows(self) -> bool:
+        return not self.affine
+
+    def _check(self, n: int, d: int) -> None:
+        super()._check(n, d)
+        if self.alpha_noise is None and self.alpha_outliers is None:
+            raise ValueError("SSC needs alpha_noise or alpha_outliers, but both are None.")
+        if self.solver in ("active_set", "newton") and self.alpha_outliers is not None:
+            raise ValueError(f"SSC's solver={self.solver!r} needs alpha_outliers=None.")
+        if self.solver == "newton" and not (self.affine and self._ridge() > 0):
+            raise ValueError("SSC's solver='newton' needs affine=True and a positive ridge.")
+
+    def _ridge(self) -> float:
+        if self.ridge != "auto":
+            return self.ridge
+        return min(0.3, self.alpha_noise / 2500) if self.affine and self.alpha_noise else 0.0
+
+    def _solver(self, n: int, d: int) -> str:
+        if self.solver != "auto":
+            return self.solver
+        if self.alpha_outliers is not None:
+            return "admm"
+        has_large_supports = self.affine and self._ridge() >= 0.05
+        return "newton" if has_large_supports and d <= 256 and n * d <= 1e6 else "active_set"
+
+    def _peak_floats(self, n: int, d: int) -> float:
+        if self._solver(n, d) == "active_set":
+            return 0
+        return 4 * (n + d) * min(n, d) + 1000 * (n + d)
+
+    def _solve(self, X: Matrix, unit: float) -> Coefficients:
+        n, d = X.shape
+        self.solver_ = self._solver(n, d)
+        if n == 1:
+            return self._record((csr_array((1, 1)), (np.zeros(1), True)))
+        noise = math.inf if self.alpha_noise is None else self.alpha_noise / self._coherence(X)
+        ridge, stop = self._ridge(), (self.max_iter, self.tol)
+        if self.solver_ == "active_set":
+            solve = partial(_core.elastic_net, X, 0, n, self.cache_mb * 1e6, 1 / noise, False, ridge, self.affine, *stop)
+        elif self.solver_ == "newton":
+            solve = partial(_core.affine_newton, dense(X, np.float64), noise, ridge, *stop)
+        else:
+            samples = dense(X)
+            longest = float(np.abs(samples).sum(axis=1, dtype=np.float64).max()) or 1.0
+            outliers = math.inf if self.alpha_outliers is None else self.alpha_outliers / longest
+            solve = partial(_core.ssc_admm, samples, outliers, noise, ridge, self.affine, *stop)
+        return self._record(self._run(solve))
+
+    def _coherence(self, X: Matrix) -> float:
+        each = self._run(lambda: _core.coherences(X, 0, X.shape[0]))
+        return float(each[each > 1e-10 * each.max()].min()) if each.any() else 1.0

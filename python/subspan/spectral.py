@@ -1,0 +1,98 @@
+"""The third stage: labels from a graph."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from subspan import _core
+from subspan._arrays import check_matrix, dense, entries
+from subspan._parameters import COUNT, check, draw_seed
+from subspan._runtime import run
+from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
+
+__all__ = ["Embedding", "assign_labels", "embed"]
+
+
+class Embedding(NamedTuple):
+    """The leading eigenpairs of a normalised graph.
+
+    Attributes
+    ----------
+    values : ndarray of shape (n_components,)
+        In falling order, from 1.
+    vectors : ndarray of shape (n_samples, n_components)
+    """
+
+    values: Dense
+    vectors: Dense
+
+
+def embed(graph: MatrixLike, n_components: int) -> Embedding:
+    """Find the leading eigenpairs of ``D^-½ W D^-½``.
+
+    Every copy of a repeated eigenvalue is found. If the graph has more connected components than
+    `n_components`, the largest are taken, and the other samples get rows of zeros.
+
+    Parameters
+    ----------
+    graph : array-like or sparse matrix of shape (n_samples, n_samples)
+        W, which is symmetric and non-negative. Its diagonal is ignored.
+    n_components : int
+    """
+    check("n_components", n_components, COUNT)
+    weights = _check_graph(graph)
+    if n_components > weights.shape[0]:
+        raise ValueError(f"n_components={n_components} exceeds the {weights.shape[0]} samples.")
+    values, vectors, converged = run(
+        lambda: _core.spectral_embedding(weights, n_components), "Eigenvectors"
+    )
+    if not converged:
+        warnings.warn(
+            "The graph's eigenvectors did not converge: its leading eigenvalues are too close.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return Embedding(values, vectors)
+
+
+def assign_labels(
+    vectors: MatrixLike, n_clusters: int, n_init: int = 20, random_state: Seed = None
+) -> Integers:
+    """Cluster the rows of an embedding by k-means, after scaling them to unit length.
+
+    Parameters
+    ----------
+    vectors : array-like of shape (n_samples, n_components)
+        Rows of zeros join the largest cluster.
+    n_clusters : int
+    n_init : int, default 20
+        The runs of k-means, of which the best is kept.
+    random_state : int, RandomState or Generator, optional
+
+    Returns
+    -------
+    ndarray of shape (n_samples,)
+        Labels, numbered by first appearance.
+    """
+    check("n_clusters", n_clusters, COUNT)
+    check("n_init", n_init, COUNT)
+    points, seed = dense(check_matrix(vectors, "vectors"), np.float64), draw_seed(random_state)
+    if n_clusters > len(points):
+        raise ValueError(f"n_clusters={n_clusters} exceeds the {len(points)} samples.")
+    return run(lambda: _core.cluster_directions(points, n_clusters, n_init, seed), "k-means")
+
+
+def _check_graph(graph: MatrixLike) -> Matrix:
+    weights = check_matrix(graph, "the affinity")
+    n = weights.shape[0]
+    if weights.shape != (n, n):
+        raise ValueError(f"The affinity must be square, but its shape is {weights.shape}.")
+    if entries(weights).min(initial=0) < 0:
+        raise ValueError("The affinity has negative weights.")
+    # Two products with a positive vector show asymmetry without a transposed copy.
+    probe = (1.5 + np.sin(np.arange(n) ** 2.0)).astype(weights.dtype)
+    if not np.allclose(*run(lambda: (weights @ probe, probe @ weights)), rtol=1e-3, atol=1e-30):
+        raise ValueError("The affinity is not symmetric.")
+    return weights
