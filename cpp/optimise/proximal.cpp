@@ -81,7 +81,7 @@ void shrink_scaled_norm(Eigen::Ref<Vector> e, const Vector& scales, double rest,
       value += rest * rest / (t * t);
       slope += rest * rest / (t * t * t);
     }
-    if (value <= 1 + 1e-10) break;
+    if (value <= 1 + 1e-13) break;
     t += (std::sqrt(value) - 1) * value / slope;
   }
   e.array() *= t / (t + weight * scales.array().square());

@@ -114,7 +114,8 @@ Solution<Factored> solve(const RowSpace& a, const Vector& rest, const LrrOptions
     // A large λσ magnifies the gap between VᵀC and W, so their objectives must agree as well.
     const double objective = low_rank.nuclear_norm() + options.lambda * sums.error_at_c;
     const double mismatch = options.lambda * std::abs(sums.error_at_c - sums.error_at_w);
-    const Residuals& residuals = sums.residuals;
+    Residuals residuals = sums.residuals;
+    residuals.size = std::max(residuals.size, 1e-2);  // W is at most Vᵀ, whose rows are unit.
     const double factor = balance.factor(residuals.primal(), residuals.dual());
     penalty *= factor;
     if (factor != 1) u /= factor;

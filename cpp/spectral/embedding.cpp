@@ -11,42 +11,43 @@ namespace {
 constexpr double kTolerance = 1e-5;
 
 template <class T>
-Vector degrees_of(const ViewOf<T>& graph) {
+Vector degrees_of(const ViewOf<T>& graph, bool self_loops) {
   const Index n = graph.cols();
   Vector degrees(n);
   parallel_for(n, grain(n), [&](Index j) {
     const auto column = graph.col(j).template cast<double>();
-    degrees[j] = column.head(j).sum() + column.tail(n - j - 1).sum();
+    degrees[j] = column.head(j).sum() + column.tail(n - j - 1).sum() + (self_loops ? column[j] : 0);
   });
   return degrees;
 }
 
-Vector degrees_of(const SparseView& graph) {
+Vector degrees_of(const SparseView& graph, bool self_loops) {
   Vector degrees = Vector::Zero(graph.cols());
   parallel_for(graph.cols(), 4096, [&](Index j) {
     for (SparseView::InnerIterator edge(graph, j); edge; ++edge) {
-      if (edge.index() != j) degrees[j] += edge.value();
+      if (self_loops || edge.index() != j) degrees[j] += edge.value();
     }
   });
   return degrees;
 }
 
 template <class T>
-MatrixOf<T> normalise(const ViewOf<T>& graph, const Vector& scales) {
+MatrixOf<T> normalise(const ViewOf<T>& graph, const Vector& scales, bool self_loops) {
   MatrixOf<T> a = allocate<T>(graph.rows(), graph.cols());
   parallel_for(a.cols(), grain(a.rows()), [&](Index j) {
     a.col(j) = (graph.col(j).template cast<double>().cwiseProduct(scales) * scales[j])
                    .template cast<T>();
-    a(j, j) = 0;
+    if (!self_loops) a(j, j) = 0;
   });
   return a;
 }
 
-Sparse normalise(const SparseView& graph, const Vector& scales) {
+Sparse normalise(const SparseView& graph, const Vector& scales, bool self_loops) {
   Sparse a = graph;
   parallel_for(a.cols(), 4096, [&](Index j) {
     for (Sparse::InnerIterator edge(a, j); edge; ++edge) {
-      edge.valueRef() = edge.index() == j ? 0 : edge.value() * scales[edge.index()] * scales[j];
+      const bool is_kept = self_loops || edge.index() != j;
+      edge.valueRef() = is_kept ? edge.value() * scales[edge.index()] * scales[j] : 0;
     }
   });
   return a;
@@ -73,15 +74,15 @@ Matrix component_vectors(const Components& components, const Vector& degrees, In
 }
 
 template <class Graph>
-EigenRows embed(const Graph& graph, Index count) {
+EigenRows embed(const Graph& graph, Index count, bool self_loops) {
   const Index n = graph.cols();
-  const Vector degrees = degrees_of(graph);
+  const Vector degrees = degrees_of(graph, self_loops);
   const Components components = connected_components(graph);
   Matrix known = component_vectors(components, degrees, count);
   if (components.count >= count) return {Vector::Ones(count), std::move(known)};
 
-  const Vector scales = (degrees.array() > 0).select(degrees.cwiseSqrt().cwiseInverse(), 0);
-  const auto a = normalise(graph, scales);
+  const Vector scales = (components.of_node.array() >= 0).select(degrees.cwiseSqrt().cwiseInverse(), 0);
+  const auto a = normalise(graph, scales, self_loops);
   const SymmetricOperator times_a = operator_of(a);
   constexpr bool kIsSparse = std::is_same_v<Graph, SparseView>;
   const Index block = eigen_block_size(count);
@@ -108,8 +109,8 @@ EigenRows embed(const Graph& graph, Index count) {
 
 }  // namespace
 
-EigenRows spectral_embedding(const AnyView& graph, Index count) {
-  return std::visit([&](const auto& g) { return embed(g, count); }, graph);
+EigenRows spectral_embedding(const AnyView& graph, Index count, bool self_loops) {
+  return std::visit([&](const auto& g) { return embed(g, count, self_loops); }, graph);
 }
 
 }  // namespace subspan

@@ -39,6 +39,8 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         representation is affine.
     n_components : int, optional
         First projects the samples on this many principal axes, without centring them.
+    self_loops : bool, default False
+        Whether the spectral step counts the graph's diagonal, as some published code does.
     n_init : int, default 20
         The runs of k-means, of which the best is kept.
     random_state : int, RandomState or Generator, optional
@@ -69,6 +71,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         "n_clusters": COUNT,
         "normalize": FLAG | AUTO,
         "n_components": COUNT | NONE,
+        "self_loops": FLAG,
         "n_init": COUNT,
         "random_state": SEED,
         "n_jobs": JOBS,
@@ -83,6 +86,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         affinity: Any = "auto",
         normalize: bool | Literal["auto"] = "auto",
         n_components: int | None = None,
+        self_loops: bool = False,
         n_init: int = 20,
         random_state: Seed = None,
         n_jobs: int | None = None,
@@ -93,6 +97,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         self.affinity = affinity
         self.normalize = normalize
         self.n_components = n_components
+        self.self_loops = self_loops
         self.n_init = n_init
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -119,7 +124,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
             samples = self._preprocess(samples, representation)
             count = min(self.n_clusters, len(indices))
             graph = _build_graph(samples, representation, affinity, count)
-            vectors = spectral.embed(graph, count).vectors
+            vectors = spectral.embed(graph, count, self.self_loops).vectors
             if count == len(indices):
                 labels = np.arange(count, dtype=np.int32)
             else:

@@ -13,7 +13,7 @@ from subspan.representation import LSR, Representation
 def make_representation(choice: Any) -> Any:
     """A fresh representation from a name or an object with `fit`."""
     if isinstance(choice, str) and choice == "auto":
-        return LSR()
+        return LSR(lam=3.0)
     return _make("representation", choice, representation, "fit")
 
 

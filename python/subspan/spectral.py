@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from subspan import _core
 from subspan._arrays import check_matrix, dense, entries
-from subspan._parameters import COUNT, check, draw_seed
+from subspan._parameters import COUNT, FLAG, check, draw_seed
 from subspan._runtime import run
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
 
@@ -29,7 +29,7 @@ class Embedding(NamedTuple):
     vectors: Dense
 
 
-def embed(graph: MatrixLike, n_components: int) -> Embedding:
+def embed(graph: MatrixLike, n_components: int, self_loops: bool = False) -> Embedding:
     """Find the leading eigenpairs of ``D^-½ W D^-½``.
 
     Every copy of a repeated eigenvalue is found. If the graph has more connected components than
@@ -38,15 +38,19 @@ def embed(graph: MatrixLike, n_components: int) -> Embedding:
     Parameters
     ----------
     graph : array-like or sparse matrix of shape (n_samples, n_samples)
-        W, which is symmetric and non-negative. Its diagonal is ignored.
+        W, which is symmetric and non-negative. A sample with no edge to another gets zeros.
     n_components : int
+    self_loops : bool, default False
+        Whether W's diagonal counts. It says nothing about clusters, and a sample whose other
+        weights are small beside it takes an eigenvector for itself.
     """
+    check("self_loops", self_loops, FLAG)
     check("n_components", n_components, COUNT)
     weights = _check_graph(graph)
     if n_components > weights.shape[0]:
         raise ValueError(f"n_components={n_components} exceeds the {weights.shape[0]} samples.")
     values, vectors, converged = run(
-        lambda: _core.spectral_embedding(weights, n_components), "Eigenvectors"
+        lambda: _core.spectral_embedding(weights, n_components, self_loops), "Eigenvectors"
     )
     if not converged:
         warnings.warn(

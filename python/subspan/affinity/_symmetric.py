@@ -25,7 +25,7 @@ class SSM(Affinity):
 
     Parameters
     ----------
-    k : int, default 8
+    k : int, default 5
     positive : bool, default False
         Keeps the largest positive coefficients instead of the largest magnitudes.
     norm : {None, "max", "l1", "l2"}, default None
@@ -34,7 +34,7 @@ class SSM(Affinity):
 
     _rules: ClassVar[dict[str, Rule]] = {"k": COUNT, "positive": FLAG, "norm": one_of(*_ROW_NORMS)}
 
-    def __init__(self, k: int = 8, positive: bool = False, norm: str | None = None) -> None:
+    def __init__(self, k: int = 5, positive: bool = False, norm: str | None = None) -> None:
         self.k = k
         self.positive = positive
         self.norm = norm

@@ -24,7 +24,7 @@ class _LowRank(Representation):
         lam: float | None = None,
         dictionary_rank: int | None = None,
         max_iter: int = 1000,
-        tol: float = 1e-4,
+        tol: float = 1e-5,
     ) -> None:
         self.lam = lam
         self.dictionary_rank = dictionary_rank
@@ -32,7 +32,7 @@ class _LowRank(Representation):
         self.tol = tol
 
     def default_affinity(self) -> Affinity:
-        return SVDM()
+        return SVDM(alpha=4)
 
     def _peak_floats(self, n: int, d: int) -> float:
         rank = min(n, d, self.dictionary_rank or d)
@@ -61,7 +61,7 @@ class LRR(_LowRank):
     dictionary_rank : int, optional
         Makes A the best approximation of X with this rank.
     max_iter : int, default 1000
-    tol : float, default 1e-4
+    tol : float, default 1e-5
         Bounds ADMM's relative residuals.
 
     References
@@ -85,7 +85,7 @@ class LRRSC(_LowRank):
     dictionary_rank : int, optional
         Makes A the best approximation of X with this rank.
     max_iter : int, default 1000
-    tol : float, default 1e-4
+    tol : float, default 1e-5
         Bounds ADMM's relative residuals.
 
     References

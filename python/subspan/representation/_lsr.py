@@ -17,7 +17,7 @@ class LSR(Representation):
     Parameters
     ----------
     lam : float, optional
-        The regularisation: a larger value fits less closely. The default is 0.1 times the rows'
+        The regularisation: a larger value fits less closely. The default is 0.3 times the rows'
         mean squared length.
     zero_diagonal : bool, default True
         Whether a sample is kept out of its own representation.
@@ -34,11 +34,11 @@ class LSR(Representation):
         self.zero_diagonal = zero_diagonal
 
     def default_affinity(self) -> Affinity:
-        return SSM()
+        return SSM(norm="l1")
 
     def _peak_floats(self, n: int, d: int) -> float:
         return 2 * n * n if d >= n else 2 * n * d + d * d
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
-        lam = self._scaled("lam", unit, -2, 0.1 * typical_length(X) ** 2)
+        lam = self._scaled("lam", unit, -2, 0.3 * typical_length(X) ** 2)
         return self._run(lambda: _core.lsr(X, lam, self.zero_diagonal))

@@ -7,7 +7,7 @@ from subspan._arrays import dense, typical_length
 from subspan._factored import Coefficients
 from subspan._parameters import COUNT, NONE, POSITIVE, Rule
 from subspan._types import Matrix
-from subspan.affinity import SSM, Affinity
+from subspan.affinity import SVDM, Affinity
 from subspan.representation._base import Representation
 
 
@@ -20,7 +20,7 @@ class SMR(Representation):
     Parameters
     ----------
     lam : float, optional
-        The weight of the fit: a larger value fits more closely. The default is 10 over the rows'
+        The weight of the fit: a larger value fits more closely. The default is 0.3 over the rows'
         mean squared length.
     n_neighbors : int, default 3
     epsilon : float, default 0.01
@@ -45,12 +45,12 @@ class SMR(Representation):
         self.epsilon = epsilon
 
     def default_affinity(self) -> Affinity:
-        return SSM()
+        return SVDM(alpha=4)
 
     def _peak_floats(self, n: int, d: int) -> float:
         return n * d + 6 * n * min(n, d)
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
-        lam = self._scaled("lam", unit, 2, 10 / typical_length(X) ** 2)
+        lam = self._scaled("lam", unit, 2, 0.3 / typical_length(X) ** 2)
         samples = dense(X, np.float64)
         return self._run(lambda: _core.smr(samples, lam, self.n_neighbors, self.epsilon))

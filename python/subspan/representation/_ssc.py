@@ -10,7 +10,7 @@ from subspan._arrays import dense
 from subspan._factored import Coefficients
 from subspan._parameters import AUTO, COUNT, FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
 from subspan._types import Matrix
-from subspan.affinity import Affinity, L1Share
+from subspan.affinity import SSM, Affinity, L1Share
 from subspan.representation._base import STOP_RULES, Representation
 
 
@@ -22,7 +22,7 @@ class SSC(Representation):
 
     Parameters
     ----------
-    alpha_noise : float or None, default 20
+    alpha_noise : float or None, default 100
         Sets ``λ = alpha_noise / minᵢ maxⱼ |xᵢ·xⱼ|``, where the minimum passes over samples that
         are zero or orthogonal to all others. A larger value fits more closely; above 1, every
         sample gets a coefficient. None turns Z off.
@@ -63,7 +63,7 @@ class SSC(Representation):
 
     def __init__(
         self,
-        alpha_noise: float | None = 20.0,
+        alpha_noise: float | None = 100.0,
         alpha_outliers: float | None = None,
         affine: bool = False,
         ridge: float | Literal["auto"] = "auto",
@@ -82,7 +82,9 @@ class SSC(Representation):
         self.cache_mb = cache_mb
 
     def default_affinity(self) -> Affinity:
-        return L1Share(rho=0.7 if self.affine else 1.0)
+        if self.affine:
+            return L1Share(rho=0.7)
+        return SSM() if self.alpha_outliers is None else L1Share()
 
     def prefers_unit_rows(self) -> bool:
         return not self.affine
