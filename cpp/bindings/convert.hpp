@@ -40,6 +40,12 @@ py::object to_python(Solution<C>&& solution) {
   return py::make_tuple(to_python(std::move(solution.c)), to_python(std::move(solution.history)));
 }
 
+// Moves the parts of a result into a tuple.
+template <class... Parts>
+py::object to_tuple(Parts&... parts) {
+  return py::make_tuple(to_python(std::move(parts))...);
+}
+
 template <class Compute>
 auto without_gil(Compute&& compute) {
   const py::gil_scoped_release release;
@@ -55,6 +61,7 @@ py::object run(Compute&& compute) {
 void bind_runtime(py::module_& module);
 void bind_linalg(py::module_& module);
 void bind_representations(py::module_& module);
+void bind_per_sample(py::module_& module);
 void bind_affinities(py::module_& module);
 void bind_spectral(py::module_& module);
 

@@ -16,8 +16,8 @@ void bind_linalg(py::module_& module) {
     });
   });
 
-  module.def("top_k", [](py::handle c, Index count, bool by_magnitude) {
-    return run([&, c = coefficients_view(c)] { return top_k(c, {count, by_magnitude}); });
+  module.def("top_k", [](py::handle c, Index count, bool by_magnitude, bool skip_diagonal) {
+    return run([&, c = coefficients_view(c)] { return top_k(c, {count, by_magnitude}, skip_diagonal); });
   });
 }
 

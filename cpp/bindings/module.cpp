@@ -7,6 +7,7 @@ PYBIND11_MODULE(_core, module) {
   bind_runtime(module);
   bind_linalg(module);
   bind_representations(module);
+  bind_per_sample(module);
   bind_affinities(module);
   bind_spectral(module);
 }

@@ -1,6 +1,12 @@
+#include <pybind11/stl.h>
+
 #include "bindings/convert.hpp"
 #include "representation/affine_newton.hpp"
-#include "representation/elastic_net.hpp"
+#include "representation/cil2.hpp"
+#include "representation/fscnn.hpp"
+#include "representation/latlrr.hpp"
+#include "representation/lrsc.hpp"
+#include "representation/scufs.hpp"
 #include "representation/lrr.hpp"
 #include "representation/lsr.hpp"
 #include "representation/smr.hpp"
@@ -37,21 +43,36 @@ void bind_representations(py::module_& module) {
     return run([&, x = dense_view(x)] { return affine_newton(x, {lambda, ridge, {max_iter, tol}}); });
   });
 
-  module.def("coherences", [](py::handle x, Index begin, Index size) {
-    return run([&, x = any_view(x)] {
-      return coherences(*make_dictionary(x, {size, 1, 0, 0}), {begin, size});
-    });
+  module.def("lrsc", [](py::handle x, double tau, double relative_tau, double alpha, double gamma,
+                        Index max_iter, double tol) {
+    const LrscOptions options{tau, relative_tau, alpha, gamma, {max_iter, tol}};
+    return run([&, x = dense_view(x)] { return lrsc(x, options); });
   });
 
-  module.def("elastic_net",
-             [](py::handle x, Index begin, Index size, double cache_bytes, double threshold,
-                bool relative, double ridge, bool affine, Index max_iter, double tol) {
-               const ElasticNetOptions options{threshold, relative, ridge, affine, {max_iter, tol}};
-               return run([&, x = any_view(x)] {
-                 const auto dictionary = make_dictionary(x, elastic_net_workload(size, cache_bytes));
-                 return elastic_net(*dictionary, {begin, size}, options);
-               });
-             });
+  module.def("latlrr", [](py::handle x, double lambda, Index max_iter, double tol) {
+    auto result = without_gil([&, x = dense_view(x)] { return latlrr(x, {lambda, {max_iter, tol}}); });
+    return to_tuple(result.solution, result.latent);
+  });
+
+  module.def("fscnn", [](py::handle x, double lambda, Index features, Index max_iter, double tol) {
+    const FscnnOptions options{lambda, features, {max_iter, tol}};
+    auto result = without_gil([&, x = dense_view(x)] { return fscnn(x, options); });
+    return to_tuple(result.solution, result.selected);
+  });
+
+  module.def("cil2", [](py::handle x, double lambda, bool by_row, Index max_iter, double tol) {
+    const Cil2Options options{lambda, by_row, {max_iter, tol}};
+    auto result = without_gil([&, x = dense_view(x)] { return cil2(x, options); });
+    return to_tuple(result.solution, result.weights);
+  });
+
+  module.def("scufs", [](py::handle x, double gamma, std::optional<double> lambda, double beta,
+                         Index neighbors, bool learn_l, bool learn_r, Index max_iter, double tol) {
+    const ScufsOptions options{gamma, lambda, beta, neighbors, learn_l, learn_r, {max_iter, tol}};
+    auto result = without_gil([&, x = dense_view(x)] { return scufs(x, options); });
+    return to_tuple(result.solution, result.dictionary, result.weights, result.column_norms,
+                    result.feature_scores);
+  });
 }
 
 }  // namespace subspan::bindings

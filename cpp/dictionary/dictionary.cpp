@@ -1,5 +1,6 @@
 #include "dictionary/kinds.hpp"
 #include "linalg/products.hpp"
+#include "optimise/columns.hpp"
 
 namespace subspan {
 namespace {
@@ -54,49 +55,48 @@ std::unique_ptr<Dictionary> make_dictionary(const AnyView& x, const Workload& wo
   return std::visit([&](const auto& matrix) { return choose(matrix, workload); }, x);
 }
 
-Sparse fit_samples(const Dictionary& dictionary, Range samples,
-                   const std::function<void(Block, std::span<Fit>, Scratch&)>& solve) {
+Solution<Sparse> fit_samples(const Dictionary& dictionary, Range samples,
+                             const std::function<History(std::span<Fit>, Scratch&)>& solve) {
   PerThread<Scratch> scratch;
-  Progress progress(samples.size);
   const Index batch = dictionary.batch();
   const Index task = std::min(std::max<Index>(batch, 32), block_count(samples.size, 8));
-  return build_columns(dictionary.size(), samples.size, task, [&](Block block, auto& writer) {
-    std::vector<Fit> fits(block.size);
-    for (Index j = 0; j < block.size; ++j) fits[j].sample = int(samples.begin + block.begin + j);
-    for (Index j = 0; j < block.size; j += batch) {
-      const Index size = std::min(batch, block.size - j);
-      solve({block.index, block.begin + j, size, block.thread}, std::span(fits).subspan(j, size),
-            scratch[block]);
-    }
+  return solve_columns(dictionary.size(), samples.size, task, [&](Block block, auto& writer) {
+    History history{{0.0}};
     std::vector<Entry> column;
-    for (const Fit& fit : fits) {
-      column.clear();
-      for (std::size_t k = 0; k < fit.atoms.size(); ++k) {
-        column.push_back({fit.atoms[k], fit.weights[k]});
+    for (Index first = block.begin; first < block.end(); first += batch) {
+      std::vector<Fit> fits(std::min(batch, block.end() - first));
+      for (Index j = 0; j < std::ssize(fits); ++j) fits[j].sample = int(samples.begin + first + j);
+      history += solve(fits, scratch[block]);
+      for (const Fit& fit : fits) {
+        column.clear();
+        for (std::size_t k = 0; k < fit.atoms.size(); ++k) {
+          column.push_back({fit.atoms[k], fit.weights[k]});
+        }
+        writer.append(column);
       }
-      writer.append(column);
     }
-    progress.advance(block.size);
+    return history;
   });
 }
 
-Vector coherences(const Dictionary& dictionary, Range samples) {
-  Vector largest = Vector::Zero(samples.size);
-  fit_samples(dictionary, samples, [&](Block block, std::span<Fit> fits, Scratch& scratch) {
+Vector coherences(const AnyView& x) {
+  const auto dictionary = make_dictionary(x, {0, 1, 0, 0});
+  Vector largest = Vector::Zero(dictionary->size());
+  fit_samples(*dictionary, {0, largest.size()}, [&](std::span<Fit> fits, Scratch& scratch) {
     std::vector<Fit*> all;
     for (Fit& fit : fits) {
       fit.candidates.reset({4}, fit.sample);  // A few, in case rounding swaps the first places.
       all.push_back(&fit);
     }
-    dictionary.screen(all, scratch);
-    Matrix exact;
-    for (Index j = 0; j < block.size; ++j) {
+    dictionary->screen(all, scratch);
+    for (Fit& fit : fits) {
       std::vector<int> atoms;
-      for (const Entry& entry : fits[j].candidates.finish()) atoms.push_back(entry.index);
+      for (const Entry& entry : fit.candidates.finish()) atoms.push_back(entry.index);
       if (atoms.empty()) continue;
-      dictionary.inner(atoms, {&fits[j].sample, 1}, exact, scratch);
-      largest[block.begin + j] = exact.cwiseAbs().maxCoeff();
+      dictionary->inner(atoms, {&fit.sample, 1}, scratch.gram, scratch);
+      largest[fit.sample] = scratch.gram.cwiseAbs().maxCoeff();
     }
+    return History{};
   });
   return largest;
 }

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "linalg/top_k.hpp"
+#include "optimise/active_set.hpp"
+#include "optimise/iteration.hpp"
 
 namespace subspan {
 
@@ -25,6 +27,8 @@ struct Scratch {
   MatrixOf<float> residuals, tile;
   std::vector<int> slots, indices;
   std::vector<double> values;
+  Matrix gram;
+  ActiveSet solver;
 };
 
 class Dictionary {
@@ -61,10 +65,10 @@ struct Workload {
 std::unique_ptr<Dictionary> make_dictionary(const AnyView& x, const Workload& workload);
 
 // Solves a batch of fits at a time, in parallel, and collects their weights as columns.
-Sparse fit_samples(const Dictionary& dictionary, Range samples,
-                   const std::function<void(Block, std::span<Fit>, Scratch&)>& solve);
+Solution<Sparse> fit_samples(const Dictionary& dictionary, Range samples,
+                             const std::function<History(std::span<Fit>, Scratch&)>& solve);
 
 // max over i ≠ j of |x_iᵀx_j|, for each sample j.
-Vector coherences(const Dictionary& dictionary, Range samples);
+Vector coherences(const AnyView& x);
 
 }  // namespace subspan

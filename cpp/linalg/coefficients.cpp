@@ -34,12 +34,31 @@ void offer_block(const FactoredView<T>& c, Block block, Workspace& work) {
                      });
 }
 
+std::pair<Index, Index> shape(const Coefficients& c) {
+  return std::visit(
+      Overloaded{[]<class T>(const FactoredView<T>& f) { return std::pair(f.atoms.cols(), f.codes.cols()); },
+                 [](const auto& matrix) { return std::pair(matrix.rows(), matrix.cols()); }},
+      c);
+}
+
 }  // namespace
 
-Index sample_count(const Coefficients& c) {
-  return std::visit(Overloaded{[]<class T>(const FactoredView<T>& f) { return f.codes.cols(); },
-                               [](const auto& matrix) { return matrix.cols(); }},
-                    c);
+Matrix residual(const View& x, const Matrix& c) {
+  Matrix errors = evaluate(x);
+  multiply<double>(x, c, errors, -1, 1);
+  return errors;
+}
+
+Matrix residual(const View& x, const Factored& c) {
+  Vector scales = Vector::Ones(x.cols());
+  if (c.zero_diagonal) scales += factor_diagonal(view(c));
+  Matrix errors = evaluate(x * scales.asDiagonal());
+  multiply<double>(product(x, c.atoms.transpose()), c.codes, errors, -1, 1);
+  return errors;
+}
+
+Matrix residual(const View& x, const DenseOrFactored& c) {
+  return std::visit([&](const auto& matrix) { return residual(x, matrix); }, c);
 }
 
 template <class T>
@@ -54,16 +73,18 @@ Vector factor_diagonal(const FactoredView<T>& c) {
   return c.atoms.cwiseProduct(c.codes).colwise().sum().transpose().template cast<double>();
 }
 
-Sparse top_k(const Coefficients& c, const Selection& selection) {
-  const Index n = sample_count(c);
+Sparse top_k(const Coefficients& c, const Selection& selection, bool skip_diagonal) {
+  const auto [rows, n] = shape(c);
+  Progress progress(n);
   PerThread<Workspace> workspaces;
   const Index block_size = std::clamp<Index>(n / 8, 64, 384);
-  return build_columns(n, n, block_size, [&](Block block, ColumnWriter& writer) {
+  return build_columns(rows, n, block_size, [&](Block block, ColumnWriter& writer) {
     Workspace& work = workspaces[block];
     work.selectors.resize(block.size);
-    for (Index j = 0; j < block.size; ++j) work.selectors[j].reset(selection, block.begin + j);
+    for (Index j = 0; j < block.size; ++j) work.selectors[j].reset(selection, skip_diagonal ? block.begin + j : -1);
     std::visit([&](const auto& matrix) { offer_block(matrix, block, work); }, c);
     for (TopK& selector : work.selectors) writer.append(selector.finish());
+    progress.advance(block.size);
   });
 }
 

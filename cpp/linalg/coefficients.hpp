@@ -20,14 +20,19 @@ struct Factored {
   bool zero_diagonal = false;
 };
 
+using DenseOrFactored = std::variant<Matrix, Factored>;
+
+// X − XC
+Matrix residual(const View& x, const Matrix& c);
+Matrix residual(const View& x, const Factored& c);
+Matrix residual(const View& x, const DenseOrFactored& c);
+
 inline FactoredView<double> view(const Factored& c) {
   return {view(c.atoms), view(c.codes), c.zero_diagonal};
 }
 
 using Coefficients =
     std::variant<View, ViewOf<float>, SparseView, FactoredView<double>, FactoredView<float>>;
-
-Index sample_count(const Coefficients& c);
 
 template <class T>
 MatrixOf<T> to_dense(const FactoredView<T>& c);
@@ -36,7 +41,8 @@ MatrixOf<T> to_dense(const FactoredView<T>& c);
 template <class T>
 Vector factor_diagonal(const FactoredView<T>& c);
 
-// Each column's largest entries off the diagonal. Factors are never multiplied out whole.
-Sparse top_k(const Coefficients& c, const Selection& selection);
+// Each column's largest entries, by default off the diagonal. Factors are never multiplied out
+// whole, and may differ in their number of columns.
+Sparse top_k(const Coefficients& c, const Selection& selection, bool skip_diagonal = true);
 
 }  // namespace subspan

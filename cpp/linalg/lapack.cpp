@@ -101,7 +101,8 @@ Eigenpairs eigh_beyond(Matrix symmetric, double floor, bool both_ends) {
   });
 }
 
-Cholesky::Cholesky(Matrix positive_definite) : lower_(std::move(positive_definite)) {
+Cholesky::Cholesky(Matrix semidefinite, double ridge) : lower_(std::move(semidefinite)) {
+  lower_.diagonal().array() += ridge;
   const int n = blas_int(lower_.rows());
   int info = 0;
   if (n > 0) with_threaded_blas(cube(n) / 3, [&] { dpotrf_("L", &n, lower_.data(), &n, &info, 1); });

@@ -23,10 +23,10 @@ Eigenpairs eigh_largest(Matrix symmetric, Index count);
 // The eigenpairs whose eigenvalues exceed `floor`, or with `both_ends` whose magnitudes do.
 Eigenpairs eigh_beyond(Matrix symmetric, double floor, bool both_ends);
 
-// A = L Lᵀ for a positive definite A.
+// A = S + ridge I = L Lᵀ, of which the lower triangle is read.
 class Cholesky {
  public:
-  explicit Cholesky(Matrix positive_definite);
+  Cholesky(Matrix semidefinite, double ridge);
   void solve_lower_in_place(Eigen::Ref<Matrix> b) const;  // L⁻¹B
   Matrix solve(Matrix b) const;                           // A⁻¹B
   Matrix inverse() const;

@@ -80,6 +80,16 @@ MatrixOf<T> evaluate(const Expression& expression) {
   return out;
 }
 
+// The squared length of each row, summed column by column.
+template <class A>
+Vector row_squares(const A& a) {
+  return parallel_sum<Vector>(a.cols(), 8 * grain(a.rows()), Vector::Zero(a.rows()), [&](Block block) {
+    Vector sum = Vector::Zero(a.rows());
+    for (Index j = block.begin; j < block.end(); ++j) sum += a.col(j).template cast<double>().cwiseAbs2();
+    return sum;
+  });
+}
+
 // A dense matrix as type T: borrowed if it has that type, and otherwise a copy.
 template <class T>
 class Converted {
@@ -103,6 +113,7 @@ MatrixOf<T> gram_as(const ViewOf<From>& x) {
 
 template <class T>
 MatrixOf<T> gram_as(const SparseView& x) {
+  if (x.nonZeros() > x.size() / 10) return gram(evaluate(x.template cast<T>()));
   const Sparse users = x.transpose();
   MatrixOf<T> out = allocate<T>(x.cols(), x.cols());
   parallel_for(x.cols(), 32, [&](Index j) {

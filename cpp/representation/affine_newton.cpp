@@ -4,7 +4,7 @@
 
 #include "linalg/kernels.hpp"
 #include "linalg/products.hpp"
-#include "linalg/sparse_columns.hpp"
+#include "optimise/columns.hpp"
 #include "linalg/svd.hpp"
 
 // The atoms a_i are the samples' principal coordinates times √λ, under a leading 1 for the
@@ -125,22 +125,17 @@ Solution<Sparse> affine_newton(const View& x, const AffineNewtonOptions& options
   Vector curvature = 1 + atoms.rowwise().squaredNorm().array() / options.ridge;
   curvature[0] -= 1;
 
-  constexpr Index kBlock = 16;
-  std::vector<History> histories(block_count(n, kBlock));
-  Progress progress(n);
-  Solution<Sparse> solution;
-  solution.c = build_columns(n, n, kBlock, [&](Block block, ColumnWriter& writer) {
+  return solve_columns(n, n, 16, [&](Block block, ColumnWriter& writer) {
+    History history;
     DualSolver solver(atoms, leading, options);
     for (Index j = block.begin; j < block.end(); ++j) {
       Vector start = atoms.col(j).cwiseQuotient(curvature);
       start[0] += 1;
-      histories[block.index] += solver.solve(j, start);
+      history += solver.solve(j, start);
       solver.write(writer);
     }
-    progress.advance(block.size);
+    return history;
   });
-  for (const History& history : histories) solution.history += history;
-  return solution;
 }
 
 }  // namespace subspan

@@ -17,19 +17,12 @@ struct Problem {
   History history;
 };
 
-struct Workspace {
-  ActiveSet solver;
-  std::vector<int> working;
-  Matrix gram;
-  Vector c;
-};
-
 // Solves on the working set. False if the fit was optimal already.
 bool improve(const Dictionary& dictionary, const ElasticNetOptions& options, Problem& problem,
-             Workspace& work, Scratch& scratch) {
+             Scratch& scratch) {
   Fit& fit = *problem.fit;
   const bool is_first = problem.history.objective.empty();
-  std::vector<int>& working = work.working = fit.atoms;
+  std::vector<int> working = fit.atoms;
   double violation = 0;
   for (const Entry& entry : fit.candidates.finish()) {
     if (std::ranges::find(fit.atoms, entry.index) != fit.atoms.end()) continue;
@@ -41,36 +34,36 @@ bool improve(const Dictionary& dictionary, const ElasticNetOptions& options, Pro
 
   const Index size = std::ssize(working);
   working.push_back(fit.sample);
-  dictionary.inner(working, working, work.gram, scratch);
-  auto h = work.gram.topLeftCorner(size, size);
-  const auto b = work.gram.col(size).head(size);
+  dictionary.inner(working, working, scratch.gram, scratch);
+  auto h = scratch.gram.topLeftCorner(size, size);
+  const auto b = scratch.gram.col(size).head(size);
   if (is_first) {
     problem.threshold = options.threshold * (options.relative ? b.lpNorm<Eigen::Infinity>() : 1);
     if (problem.threshold == 0) return false;
   }
-  Vector& c = work.c.setZero(size);
+  Vector c = Vector::Zero(size);
   std::ranges::copy(fit.weights, c.data());
   if (options.affine) {
     // A constant feature changes nothing where 1ᵀc = 1, and keeps H regular for atoms that are
     // affinely but not linearly independent.
-    work.gram.array() += std::max(work.gram.diagonal().maxCoeff(), problem.threshold);
+    scratch.gram.array() += std::max(scratch.gram.diagonal().maxCoeff(), problem.threshold);
     Index nearest = 0;
     (h.diagonal() - 2 * b).minCoeff(&nearest);
     if (is_first) c[nearest] = 1;
   }
   h.diagonal().array() += options.ridge * problem.threshold;
-  const bool moved = size > 0 && work.solver.solve({h, b, problem.threshold, options.affine}, c);
+  const bool moved = size > 0 && scratch.solver.solve({h, b, problem.threshold, options.affine}, c);
 
   fit.atoms.clear();
   fit.weights.clear();
-  fit.offset = options.affine ? work.solver.multiplier() : 0;
+  fit.offset = options.affine ? scratch.solver.multiplier() : 0;
   for (Index k = 0; k < size; ++k) {
     if (c[k] == 0) continue;
     fit.atoms.push_back(working[k]);
     fit.weights.push_back(c[k]);
   }
   // At the optimum, Hc = b − τ sign(c) − ν on the support, which gives cᵀHc without a product.
-  const double quadratic = work.gram(size, size) - b.dot(c) - fit.offset;
+  const double quadratic = scratch.gram(size, size) - b.dot(c) - fit.offset;
   problem.history.objective.push_back((quadratic / problem.threshold + c.lpNorm<1>()) / 2);
   return moved || (is_first && options.affine);
 }
@@ -79,38 +72,39 @@ bool improve(const Dictionary& dictionary, const ElasticNetOptions& options, Pro
 
 Workload elastic_net_workload(Index fits, double cache_bytes) { return {fits, 5, 25, cache_bytes}; }
 
+History solve_elastic_net(const Dictionary& dictionary, const ElasticNetOptions& options,
+                          std::span<Fit> fits, Scratch& scratch) {
+  std::vector<Problem> problems;
+  for (Fit& fit : fits) problems.push_back({&fit, 0, {{}, false}});
+  std::vector<Fit*> open;
+  for (Index round = 0; round < options.stop.max_iterations; ++round) {
+    open.clear();
+    for (Problem& problem : problems) {
+      if (problem.history.converged) continue;
+      Fit& fit = *open.emplace_back(problem.fit);
+      const Index used = std::ssize(fit.atoms);
+      fit.candidates.reset(
+          {used + std::max(used, kFewestCandidates), true, kNearViolation * problem.threshold},
+          fit.sample);
+    }
+    if (open.empty()) break;
+    dictionary.screen(open, scratch);
+    for (Problem& problem : problems) {
+      if (problem.history.converged) continue;
+      problem.history.converged = !improve(dictionary, options, problem, scratch);
+      poll();
+    }
+  }
+  History history;
+  for (const Problem& problem : problems) history += problem.history;
+  return history;
+}
+
 Solution<Sparse> elastic_net(const Dictionary& dictionary, Range samples,
                              const ElasticNetOptions& options) {
-  PerThread<Workspace> workspaces;
-  std::vector<History> histories(samples.size);  // One for each task, which are fewer.
-  const auto solve = [&](Block block, std::span<Fit> fits, Scratch& scratch) {
-    std::vector<Problem> problems;
-    for (Fit& fit : fits) problems.push_back({&fit, 0, {{}, false}});
-    std::vector<Fit*> open;
-    for (Index round = 0; round < options.stop.max_iterations; ++round) {
-      open.clear();
-      for (Problem& problem : problems) {
-        if (problem.history.converged) continue;
-        Fit& fit = *open.emplace_back(problem.fit);
-        const Index used = std::ssize(fit.atoms);
-        fit.candidates.reset(
-            {used + std::max(used, kFewestCandidates), true, kNearViolation * problem.threshold},
-            fit.sample);
-      }
-      if (open.empty()) break;
-      dictionary.screen(open, scratch);
-      for (Problem& problem : problems) {
-        if (problem.history.converged) continue;
-        problem.history.converged =
-            !improve(dictionary, options, problem, workspaces[block], scratch);
-        poll();
-      }
-    }
-    for (const Problem& problem : problems) histories[block.index] += problem.history;
-  };
-  Solution<Sparse> solution{fit_samples(dictionary, samples, solve), {{0.0}}};
-  for (const History& history : histories) solution.history += history;
-  return solution;
+  return fit_samples(dictionary, samples, [&](std::span<Fit> fits, Scratch& scratch) {
+    return solve_elastic_net(dictionary, options, fits, scratch);
+  });
 }
 
 }  // namespace subspan

@@ -19,6 +19,10 @@ struct ElasticNetOptions {
 
 Workload elastic_net_workload(Index fits, double cache_bytes);
 
+// Solves one batch, whose fits must be empty.
+History solve_elastic_net(const Dictionary& dictionary, const ElasticNetOptions& options,
+                          std::span<Fit> fits, Scratch& scratch);
+
 Solution<Sparse> elastic_net(const Dictionary& dictionary, Range samples,
                              const ElasticNetOptions& options);
 

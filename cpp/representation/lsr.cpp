@@ -9,9 +9,7 @@ namespace {
 // With XXᵀ + λI = LLᵀ and F = L⁻¹X, C is FᵀF. Leaving sample j out of its own fit divides column j
 // by 1 − ‖f_j‖² (Sherman and Morrison).
 Factored factored_lsr(Matrix x, const LsrOptions& options) {
-  Matrix system = gram(x.transpose());
-  system.diagonal().array() += options.lambda;
-  Cholesky(std::move(system)).solve_lower_in_place(x);
+  Cholesky(gram(x.transpose()), options.lambda).solve_lower_in_place(x);
   Vector scales = Vector::Ones(x.cols());
   if (options.zero_diagonal) {
     scales = (1 - evaluate(x.colwise().squaredNorm()).array()).max(1e-15).inverse().transpose();
@@ -24,8 +22,7 @@ Factored factored_lsr(Matrix x, const LsrOptions& options) {
 
 Matrix lsr_from_gram(Matrix gram, const LsrOptions& options) {
   // With P = (G + λI)⁻¹, C is I − λP, or −P_ij / P_jj off a zero diagonal.
-  gram.diagonal().array() += options.lambda;
-  Matrix c = Cholesky(std::move(gram)).inverse();
+  Matrix c = Cholesky(std::move(gram), options.lambda).inverse();
   parallel_for(c.cols(), grain(c.rows()), [&](Index j) {
     c.col(j) *= options.zero_diagonal ? -1 / c(j, j) : -options.lambda;
     c(j, j) = options.zero_diagonal ? 0 : c(j, j) + 1;
@@ -33,9 +30,9 @@ Matrix lsr_from_gram(Matrix gram, const LsrOptions& options) {
   return c;
 }
 
-std::variant<Matrix, Factored> lsr(const AnyView& x, const LsrOptions& options) {
+DenseOrFactored lsr(const AnyView& x, const LsrOptions& options) {
   return std::visit(
-      [&]<class X>(const X& data) -> std::variant<Matrix, Factored> {
+      [&]<class X>(const X& data) -> DenseOrFactored {
         if (data.rows() >= data.cols()) return lsr_from_gram(gram_as<double>(data), options);
         return factored_lsr(evaluate(data.template cast<double>()), options);
       },

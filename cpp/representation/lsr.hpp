@@ -11,7 +11,7 @@ struct LsrOptions {
 };
 
 // Factors of rank d if d < n, and otherwise the n x n matrix.
-std::variant<Matrix, Factored> lsr(const AnyView& x, const LsrOptions& options);
+DenseOrFactored lsr(const AnyView& x, const LsrOptions& options);
 
 // From G = XᵀX, or a kernel matrix in its place.
 Matrix lsr_from_gram(Matrix gram, const LsrOptions& options);

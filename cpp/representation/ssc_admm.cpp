@@ -2,7 +2,7 @@
 
 #include "linalg/lapack.hpp"
 #include "linalg/products.hpp"
-#include "linalg/sparse_columns.hpp"
+#include "optimise/columns.hpp"
 
 // One block of ADMM is the projection of (C, E) on the set YC + E = Y, and the other is entry-wise.
 // Y is X rescaled, which sets the ratio of the penalties on C and E. The affine constraint is a
@@ -23,9 +23,7 @@ class Projection {
  public:
   explicit Projection(const Matrix& y) : y_(y.cast<T>()) {
     const Index d = y.rows(), n = y.cols();
-    Matrix system = d < n ? gram(y.transpose()) : gram(y);
-    system.diagonal().array() += 1;
-    const Cholesky factor(std::move(system));
+    const Cholesky factor(d < n ? gram(y.transpose()) : gram(y), 1);
     if (d < n) {  // M = (YYᵀ + I)⁻¹, and the step is [YᵀM; M] (Y − YC − E).
       step_.resize(n + d, d);
       step_ << factor.solve(y).transpose().cast<T>(), factor.inverse().cast<T>();
@@ -123,15 +121,9 @@ Solution<Sparse> ssc_admm(const ViewOf<T>& x, const SscOptions& options) {
 
   const Projection<T> project(y);
   const Index block_size = std::min<Index>(160, block_count(n, 2));
-  std::vector<History> histories(block_count(n, block_size));
-  Progress progress(n);
-  Solution<Sparse> solution;
-  solution.c = build_columns(n, n, block_size, [&](Block block, ColumnWriter& writer) {
-    histories[block.index] = solve_block(project, n, d, scaled, block, writer);
-    progress.advance(block.size);
+  return solve_columns(n, n, block_size, [&](Block block, ColumnWriter& writer) {
+    return solve_block(project, n, d, scaled, block, writer);
   });
-  for (const History& history : histories) solution.history += history;
-  return solution;
 }
 
 template Solution<Sparse> ssc_admm(const View&, const SscOptions&);

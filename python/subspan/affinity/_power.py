@@ -38,7 +38,7 @@ class _PowerAffinity(Affinity):
         return self._neighbors(n) == 0
 
     def _thinned(self, coef: Coefficients) -> Coefficients:
-        return coef if self.top_k is None else _core.top_k(coef, self.top_k, True)
+        return coef if self.top_k is None else _core.top_k(coef, self.top_k, True, True)
 
 
 class SVDM(_PowerAffinity):

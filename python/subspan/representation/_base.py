@@ -119,3 +119,9 @@ class Representation(BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def check_feature_count(count: int | None, n_features: int) -> None:
+    """Refuse to select more features than there are."""
+    if count is not None and count > n_features:
+        raise ValueError(f"n_features_to_select={count} is more than n_features={n_features}.")

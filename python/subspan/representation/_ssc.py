@@ -11,10 +11,11 @@ from subspan._factored import Coefficients
 from subspan._parameters import AUTO, COUNT, FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
 from subspan._types import Matrix
 from subspan.affinity import SSM, Affinity, L1Share
-from subspan.representation._base import STOP_RULES, Representation
+from subspan.representation._base import STOP_RULES
+from subspan.representation._per_sample import PerSample
 
 
-class SSC(Representation):
+class SSC(PerSample):
     """Sparse subspace clustering: ``min ‖C‖₁ + g ‖E‖₁ + (λ/2) ‖Z‖²``.
 
     The constraints are ``X = CX + E + Z`` and a zero diagonal, so ``X ≈ coef_ @ X``. Z is dense
@@ -50,7 +51,6 @@ class SSC(Representation):
     Elhamifar and Vidal, "Sparse subspace clustering: algorithm, theory, and applications", 2013.
     """
 
-    _has_sparse_coef = True
     _rules: ClassVar[dict[str, Rule]] = {
         "alpha_noise": POSITIVE | NONE,
         "alpha_outliers": POSITIVE | NONE,
@@ -124,8 +124,8 @@ class SSC(Representation):
         noise = math.inf if self.alpha_noise is None else self.alpha_noise / self._coherence(X)
         ridge, stop = self._ridge(), (self.max_iter, self.tol)
         if self.solver_ == "active_set":
-            solve = partial(_core.elastic_net, X, 0, n, self.cache_mb * 1e6, 1 / noise, False, ridge, self.affine, *stop)
-        elif self.solver_ == "newton":
+            return self._solve_samples("elastic_net", X, n, 1 / noise, False, ridge, self.affine, *stop)
+        if self.solver_ == "newton":
             solve = partial(_core.affine_newton, dense(X, np.float64), noise, ridge, *stop)
         else:
             samples = dense(X)
@@ -135,5 +135,5 @@ class SSC(Representation):
         return self._record(self._run(solve))
 
     def _coherence(self, X: Matrix) -> float:
-        each = self._run(lambda: _core.coherences(X, 0, X.shape[0]))
+        each = self._run(lambda: _core.coherences(X))
         return float(each[each > 1e-10 * each.max()].min()) if each.any() else 1.0

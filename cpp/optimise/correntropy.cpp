@@ -1,0 +1,46 @@
+#include "optimise/correntropy.hpp"
+
+#include <bit>
+#include <cstdint>
+
+#include "runtime/parallel.hpp"
+
+namespace subspan {
+namespace {
+
+// exp(−t) for t ≥ 0, to 1e-14. Unlike std::exp it vectorises: exp(−t) = 2^k exp(r) with |r| ≤ 0.35.
+[[gnu::always_inline]] inline double decay(double t) {
+  constexpr double kRounder = 0x1.8p52, kLog2 = 0.6931471805599453;
+  t = t < 200 ? t : 200;
+  const double shifted = kRounder - t / kLog2, r = -t - (shifted - kRounder) * kLog2;
+  double series = 1;
+#pragma GCC unroll 11
+  for (int n = 11; n > 0; --n) series = 1 + series * r * (1.0 / n);
+  return series * std::bit_cast<double>((std::bit_cast<std::uint64_t>(shifted) + 1023) << 52);
+}
+
+SUBSPAN_WIDE double weigh(const double* errors, Index length, double scale,
+                          double* __restrict weights) {
+  double loss = 0;
+#pragma omp simd reduction(+ : loss)
+  for (Index i = 0; i < length; ++i) {
+    weights[i] = decay(scale * errors[i] * errors[i]);
+    loss += 1 - weights[i];
+  }
+  return loss;
+}
+
+}  // namespace
+
+double correntropy(const double* errors, Index length, double variance, double* weights) {
+  return 2 * variance * weigh(errors, length, 1 / (2 * variance), weights);
+}
+
+double mean_square(const Matrix& errors) {
+  const double sum = parallel_sum(errors.cols(), grain(errors.rows()), 0.0, [&](Block block) {
+    return errors.middleCols(block.begin, block.size).squaredNorm();
+  });
+  return std::max(sum / double(errors.cols()), 1e-20) / double(errors.rows());
+}
+
+}  // namespace subspan

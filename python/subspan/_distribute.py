@@ -1,0 +1,72 @@
+"""Spreads the per-sample solvers over the workers of a joblib backend."""
+
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, CancelledError
+from functools import partial
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
+from scipy.sparse import csr_array, vstack
+
+from subspan import _core
+from subspan._arrays import check_matrix
+from subspan._runtime import progress_bar, run
+from subspan._types import Dense, Matrix, Sparse
+
+Solution: TypeAlias = "tuple[Sparse, tuple[Dense, bool]]"
+
+_BLOCKS_PER_WORKER = 4
+_ATTEMPTS = 4
+
+
+def solve_samples(solver: str, X: Matrix, n: int, arguments: tuple[Any, ...], label: str) -> Solution:
+    """Run one of the core's per-sample solvers on the first n rows of X.
+
+    It runs here, on the core's threads, unless `joblib.parallel_config` names other processes.
+    """
+    backend, _ = get_active_backend()
+    is_local = getattr(backend, "uses_threads", False)
+    workers = 1 if is_local else effective_n_jobs(None)
+    if workers == 1:
+        return run(partial(getattr(_core, solver), X, 0, n, *arguments), label)
+
+    edges = np.linspace(0, n, min(n, _BLOCKS_PER_WORKER * workers) + 1, dtype=int).tolist()
+    task = partial(delayed(_solve_block), solver, X, arguments)
+    solutions = _run_blocks(task, list(pairwise(edges)), label)
+    length = max(len(objective) for _, (objective, _) in solutions)
+    # A block that stopped earlier keeps its last objective.
+    history = sum(np.pad(h, (0, length - len(h)), "edge") for _, (h, _) in solutions)
+    converged = all(converged for _, (_, converged) in solutions)
+    return csr_array(vstack([coef for coef, _ in solutions])), (np.asarray(history), converged)
+
+
+def _solve_block(
+    solver: str, X: Matrix, arguments: tuple[Any, ...], block: tuple[int, int]
+) -> tuple[tuple[int, int], Solution]:
+    samples = check_matrix(X, "X")  # Transport may leave it unaligned or memory-mapped.
+    begin, end = block
+    return block, run(partial(getattr(_core, solver), samples, begin, end - begin, *arguments))
+
+
+def _run_blocks(
+    task: Callable[[tuple[int, int]], Any], blocks: list[tuple[int, int]], label: str
+) -> list[Solution]:
+    # Dask cannot recompute the X that a dead worker held, so the open blocks are sent again.
+    done: dict[tuple[int, int], Solution] = {}
+    with progress_bar(label) as report:
+        for attempt in range(1, _ATTEMPTS + 1):
+            parallel = Parallel(return_as="generator_unordered", batch_size=1)
+            try:
+                for block, solution in parallel(task(b) for b in blocks if b not in done):
+                    done[block] = solution
+                    if report:
+                        report(len(done), len(blocks))
+                break
+            except Exception as error:
+                is_lost = isinstance(error, CancelledError | BrokenExecutor)
+                if attempt == _ATTEMPTS or not (is_lost or type(error).__name__ == "KilledWorker"):
+                    raise
+    return [done[block] for block in blocks]

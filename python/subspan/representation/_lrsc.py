@@ -1,0 +1,81 @@
+import math
+from typing import ClassVar
+
+import numpy as np
+
+from subspan import _core
+from subspan._arrays import dense, typical_length
+from subspan._factored import Coefficients
+from subspan._parameters import NONE, POSITIVE, Rule
+from subspan._types import Matrix
+from subspan.affinity import SVDM, Affinity
+from subspan.representation._base import STOP_RULES, Representation
+
+
+class LRSC(Representation):
+    """Low-rank subspace clustering: ``min ‖C‖_* + (tau/2) ‖A − CA‖²``, in closed form.
+
+    The clean data A is X, so ``X ≈ coef_ @ X``. With `alpha` and `gamma`, A is found too, at the
+    cost ``(alpha/2) ‖X − A − E‖² + gamma ‖E‖₁``.
+
+    Parameters
+    ----------
+    tau : float, optional
+        The weight of the fit: C keeps A's singular values above ``1/√tau``. The default is the
+        authors' ``100 / ‖X‖₂²``, but at least 2 over the rows' mean squared length.
+    alpha : float, optional
+        Turns on the term for dense noise. The authors take ``tau / 2``.
+    gamma : float, optional
+        Turns on the term for gross errors, which needs `alpha` and alternates between A and E.
+    max_iter : int, default 500
+    tol : float, default 1e-4
+        Bounds the objective's relative change.
+
+    References
+    ----------
+    Vidal and Favaro, "Low rank subspace clustering (LRSC)", 2014.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "tau": POSITIVE | NONE,
+        "alpha": POSITIVE | NONE,
+        "gamma": POSITIVE | NONE,
+        **STOP_RULES,
+    }
+
+    def __init__(
+        self,
+        tau: float | None = None,
+        alpha: float | None = None,
+        gamma: float | None = None,
+        max_iter: int = 500,
+        tol: float = 1e-4,
+    ) -> None:
+        self.tau = tau
+        self.alpha = alpha
+        self.gamma = gamma
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def default_affinity(self) -> Affinity:
+        return SVDM(alpha=4)
+
+    def _check(self, n: int, d: int) -> None:
+        super()._check(n, d)
+        if self.gamma is not None and self.alpha is None:
+            raise ValueError("LRSC's gamma needs alpha as well.")
+
+    def _peak_floats(self, n: int, d: int) -> float:
+        return 3 * n * d + 6 * n * min(n, d)
+
+    def _solve(self, X: Matrix, unit: float) -> Coefficients:
+        options = (
+            self._scaled("tau", unit, 2, 2 / typical_length(X) ** 2),
+            100.0 if self.tau is None else 0.0,
+            self._scaled("alpha", unit, 2, math.inf),
+            self._scaled("gamma", unit, 1, math.inf),
+        )
+        samples = dense(X, np.float64)
+        return self._record(
+            self._run(lambda: _core.lrsc(samples, *options, self.max_iter, self.tol))
+        )

@@ -1,0 +1,24 @@
+"""The base of the sparse methods, which fit each sample on its own."""
+
+from typing import Any
+
+from subspan._distribute import solve_samples
+from subspan._types import Matrix, Sparse
+from subspan.representation._base import Representation
+
+
+class PerSample(Representation):
+    """A method whose samples can be spread over joblib's workers."""
+
+    cache_mb: float
+
+    _has_sparse_coef = True
+
+    def _peak_floats(self, n: int, d: int) -> float:
+        return 0
+
+    def _solve_samples(
+        self, solver: str, X: Matrix, n: int, *arguments: Any, scale: float = 1
+    ) -> Sparse:
+        cached = (1e6 * self.cache_mb, *arguments)
+        return self._record(solve_samples(solver, X, n, cached, type(self).__name__), scale)
