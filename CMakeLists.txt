@@ -23,16 +23,12 @@ list(FILTER core_sources EXCLUDE REGEX "/cpp/bindings/[^/]*$")
 add_library(subspan_core STATIC ${core_sources})
 target_include_directories(subspan_core PUBLIC cpp)
 target_link_libraries(subspan_core PUBLIC Eigen3::Eigen)
-target_compile_definitions(subspan_core PUBLIC EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE)
+target_compile_definitions(subspan_core PUBLIC EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_BYTES=64)
 target_precompile_headers(subspan_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <functional> <variant>)
 
-if(MSVC)
-  target_compile_options(subspan_core PUBLIC /utf-8 /bigobj)
-else()
-  # These let loops with sqrt and comparisons vectorise. Unlike -ffast-math, they change no result.
-  target_compile_options(subspan_core PUBLIC -fno-math-errno -fno-trapping-math -fopenmp-simd)
-  target_compile_options(subspan_core PUBLIC -Wall -Wextra $<$<BOOL:${SUBSPAN_WERROR}>:-Werror>)
-endif()
+# These let loops with sqrt and comparisons vectorise. Unlike -ffast-math, they change no result.
+target_compile_options(subspan_core PUBLIC -fno-math-errno -fno-trapping-math -fopenmp-simd)
+target_compile_options(subspan_core PUBLIC -Wall -Wextra $<$<BOOL:${SUBSPAN_WERROR}>:-Werror>)
 
 if(SUBSPAN_OPENMP)
   find_package(OpenMP COMPONENTS CXX)

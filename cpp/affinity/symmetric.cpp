@@ -125,8 +125,7 @@ AnyMatrix symmetric_affinity(const Coefficients& c) {
 
 Sparse symmetrise(const SparseView& c) { return add_transpose(0.5 * c.cwiseAbs()); }
 
-Sparse top_k_affinity(const Coefficients& c, const Selection& selection, ColumnScale scale) {
-  Sparse kept = top_k(c, selection);
+Sparse scaled_affinity(Sparse kept, ColumnScale scale) {
   const int* starts = kept.outerIndexPtr();
   for (Index j = 0; j < kept.cols() && scale != ColumnScale::kNone; ++j) {
     Eigen::Map<Vector> column(kept.valuePtr() + starts[j], starts[j + 1] - starts[j]);

@@ -14,8 +14,8 @@ Sparse symmetrise(const SparseView& c);
 // How each column is scaled once it has been thinned.
 enum class ColumnScale { kNone, kMax, kL1, kL2 };
 
-// SSM: SM of each column's largest entries off the diagonal.
-Sparse top_k_affinity(const Coefficients& c, const Selection& selection, ColumnScale scale);
+// SM after scaling each column. SSM is this of `top_k`.
+Sparse scaled_affinity(Sparse kept, ColumnScale scale);
 
 // Keeps each column's largest magnitudes up to a share `rho` of its ℓ1 norm, divides the column by
 // its maximum and adds the transpose. Entries that tie with the last one kept are kept too.

@@ -10,10 +10,8 @@ void bind_affinities(py::module_& module) {
     return run([c = coefficients_view(c)] { return symmetric_affinity(c); });
   });
 
-  module.def("ssm", [](py::handle c, Index count, bool by_magnitude, int scale) {
-    return run([&, c = coefficients_view(c)] {
-      return top_k_affinity(c, {count, by_magnitude}, ColumnScale(scale));
-    });
+  module.def("scaled_sm", [](py::handle c, int scale) {
+    return run([&, c = sparse_view(c)] { return scaled_affinity(c, ColumnScale(scale)); });
   });
 
   module.def("l1_share", [](py::handle c, double rho) {

@@ -20,6 +20,16 @@ ViewOf<T> matrix_view(py::handle object) {
   return {array.data(), array.shape(1), array.shape(0)};
 }
 
+template <class T>
+FactoredView<T> factored_view(py::handle factors) {
+  return {matrix_view<T>(factors.attr("right")), matrix_view<T>(factors.attr("left")),
+          factors.attr("zero_diagonal").cast<bool>()};
+}
+
+}  // namespace
+
+View dense_view(py::handle array) { return matrix_view<double>(array); }
+
 SparseView sparse_view(py::handle matrix) {
   const auto [rows, cols] = matrix.attr("shape").cast<std::pair<Index, Index>>();
   const Array<int> starts = borrow<int>(matrix.attr("indptr"), 1);
@@ -30,16 +40,6 @@ SparseView sparse_view(py::handle matrix) {
           borrow<int>(matrix.attr("indices"), 1).data(),
           borrow<double>(matrix.attr("data"), 1).data()};
 }
-
-template <class T>
-FactoredView<T> factored_view(py::handle factors) {
-  return {matrix_view<T>(factors.attr("right")), matrix_view<T>(factors.attr("left")),
-          factors.attr("zero_diagonal").cast<bool>()};
-}
-
-}  // namespace
-
-View dense_view(py::handle array) { return matrix_view<double>(array); }
 
 Vector to_vector(py::handle object) {
   const Array<double> array = borrow<double>(object, 1);

@@ -13,6 +13,7 @@ namespace subspan::bindings {
 namespace py = pybind11;
 
 View dense_view(py::handle array);  // float64 only
+SparseView sparse_view(py::handle matrix);
 Vector to_vector(py::handle array);
 AnyView any_view(py::handle matrix);
 Coefficients coefficients_view(py::handle coefficients);

@@ -19,6 +19,16 @@ void bind_representations(py::module_& module) {
     return run([&, x = any_view(x)] { return lsr(x, {lambda, zero_diagonal}); });
   });
 
+  module.def("sparse_lsr_core", [](py::handle x, double lambda) {
+    return run([&, x = sparse_view(x)] { return sparse_lsr_core(x, lambda); });
+  });
+
+  module.def("sparse_lsr_top_k", [](py::handle x, py::handle core, bool zero_diagonal, Index count, bool by_magnitude) {
+    return run([&, x = sparse_view(x), core = dense_view(core)] {
+      return sparse_lsr_top_k(x, core, zero_diagonal, {count, by_magnitude});
+    });
+  });
+
   module.def("smr", [](py::handle x, double lambda, Index neighbors, double epsilon) {
     return run([&, x = dense_view(x)] { return smr(x, {lambda, neighbors, epsilon}); });
   });
@@ -43,9 +53,9 @@ void bind_representations(py::module_& module) {
     return run([&, x = dense_view(x)] { return affine_newton(x, {lambda, ridge, {max_iter, tol}}); });
   });
 
-  module.def("lrsc", [](py::handle x, double tau, double relative_tau, double alpha, double gamma,
+  module.def("lrsc", [](py::handle x, double tau, double alpha, double gamma,
                         Index max_iter, double tol) {
-    const LrscOptions options{tau, relative_tau, alpha, gamma, {max_iter, tol}};
+    const LrscOptions options{tau, alpha, gamma, {max_iter, tol}};
     return run([&, x = dense_view(x)] { return lrsc(x, options); });
   });
 

@@ -52,7 +52,15 @@ std::unique_ptr<Dictionary> choose(const X& x, const Workload& work) {
 }  // namespace
 
 std::unique_ptr<Dictionary> make_dictionary(const AnyView& x, const Workload& workload) {
-  return std::visit([&](const auto& matrix) { return choose(matrix, workload); }, x);
+  return std::visit(
+      [&](const auto& matrix) {
+        auto dictionary = choose(matrix, workload);
+        for (Index j = 0; j < matrix.cols(); ++j) {
+          dictionary->longest_atom = std::max<double>(dictionary->longest_atom, matrix.col(j).norm());
+        }
+        return dictionary;
+      },
+      x);
 }
 
 Solution<Sparse> fit_samples(const Dictionary& dictionary, Range samples,

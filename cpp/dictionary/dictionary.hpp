@@ -26,7 +26,6 @@ struct Scratch {
   Matrix left, right;
   MatrixOf<float> residuals, tile;
   std::vector<int> slots, indices;
-  std::vector<double> values;
   Matrix gram;
   ActiveSet solver;
 };
@@ -45,6 +44,8 @@ class Dictionary {
 
   // How many fits to screen together.
   virtual Index batch() const = 0;
+
+  double longest_atom = 0;
 };
 
 // The samples to fit: all of them, or one share of a distributed job.

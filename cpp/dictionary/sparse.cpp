@@ -1,68 +1,68 @@
 #include "dictionary/kinds.hpp"
+#include "linalg/sparse_screen.hpp"
 
 namespace subspan {
 namespace {
 
-// The residuals that are screened together: their sums fill eight AVX2 registers.
-constexpr Index kWidth = 64;
-
-SUBSPAN_WIDE bool any_beyond(const float* values, const float* offsets, const float* floors) {
-  int any = 0;
-#pragma omp simd reduction(| : any)
-  for (Index j = 0; j < kWidth; ++j) any |= std::abs(values[j] - offsets[j]) > floors[j] ? -1 : 0;
-  return any != 0;
-}
+constexpr Index kWidth = SparseScreen::kWidth;
 
 class SparseDictionary final : public Dictionary {
  public:
-  explicit SparseDictionary(Sparse x) {
-    x_.swap(x);
-    rounded_ = x_.coeffs().cast<float>();
-  }
+  explicit SparseDictionary(Sparse x) : screen_(view(x)) { x_.swap(x); }
 
   Index size() const override { return x_.cols(); }
-  Index batch() const override { return 4 * kWidth; }
+  Index batch() const override { return 8 * kWidth; }
 
   void inner(std::span<const int> rows, std::span<const int> cols, Matrix& out,
              Scratch& scratch) const override {
-    // The `cols` atoms become dense on the features that they use, one atom in each row.
+    // The `cols` atoms become dense, one in each row. If they use few of the features, the others
+    // share the first column, which stays zero.
+    const int* starts = x_.outerIndexPtr();
+    Index entries = 0;
+    for (const int atom : cols) entries += starts[atom + 1] - starts[atom];
+    const bool is_compact = 8 * entries < x_.rows();
     std::vector<int>& slots = scratch.slots;
-    slots.resize(x_.rows(), -1);
-    int used = 0;
-    for_entries(cols, [&](Index, int feature, double) {
-      if (slots[feature] < 0) slots[feature] = used++;
-    });
-    const Index width = std::ssize(cols), stride = (width + 3) / 4 * 4;
+    int used = int(x_.rows());
+    if (is_compact) {
+      slots.resize(x_.rows(), 0);
+      used = 1;
+      for_entries(cols, [&](Index, int feature, double) {
+        if (slots[feature] == 0) slots[feature] = used++;
+      });
+    }
+    const Index width = std::ssize(cols), stride = (width + 7) / 8 * 8;
     scratch.left.setZero(stride, used);
-    for_entries(cols,
-                [&](Index j, int feature, double value) { scratch.left(j, slots[feature]) = value; });
+    for_entries(cols, [&](Index j, int feature, double value) {
+      scratch.left(j, is_compact ? slots[feature] : feature) = value;
+    });
 
+    // Strips of 32 atoms stay in cache while the `rows` atoms pass.
     const bool symmetric = rows.data() == cols.data() && rows.size() == cols.size();
     scratch.right.resize(stride, std::ssize(rows));
-    scratch.indices.resize(used + 1);
-    scratch.values.resize(used + 1);
-    for (Index i = 0; i < std::ssize(rows); ++i) {
-      Index count = 0;
-      for_entries(rows.subspan(i, 1), [&](Index, int feature, double value) {
-        scratch.indices[count] = slots[feature];
-        scratch.values[count] = value;
-        count += slots[feature] >= 0;
-      });
-      const Index length = symmetric ? std::min(stride, (i + 16) / 16 * 16) : stride;
-      combine_columns(scratch.left.data(), stride, length, scratch.indices.data(),
-                      scratch.values.data(), count, 0.0, scratch.right.col(i).data());
+    for (Index first = 0; first < stride; first += 32) {
+      for (Index i = symmetric ? first : 0; i < std::ssize(rows); ++i) {
+        const Index begin = starts[rows[i]], count = starts[rows[i] + 1] - begin;
+        const int* features = x_.innerIndexPtr() + begin;
+        if (is_compact) {
+          scratch.indices.resize(count);
+          for (Index k = 0; k < count; ++k) scratch.indices[k] = slots[features[k]];
+          features = scratch.indices.data();
+        }
+        combine_columns(scratch.left.data() + first, stride, std::min<Index>(32, stride - first),
+                        features, x_.valuePtr() + begin, count, 0.0, &scratch.right(first, i));
+      }
     }
     if (symmetric) {
       out = scratch.right.topRows(width).selfadjointView<Eigen::Upper>();
     } else {
       out = scratch.right.topRows(width).transpose();
     }
-    for_entries(cols, [&](Index, int feature, double) { slots[feature] = -1; });
+    if (is_compact) for_entries(cols, [&](Index, int feature, double) { slots[feature] = 0; });
   }
 
-  void screen(std::span<Fit* const> fits, Scratch& scratch) const override {
+  void screen(std::span<Fit* const> fits, Scratch&) const override {
     for (std::size_t first = 0; first < fits.size(); first += kWidth) {
-      screen_group(fits.subspan(first, std::min<std::size_t>(kWidth, fits.size() - first)), scratch);
+      screen_group(fits.subspan(first, std::min<std::size_t>(kWidth, fits.size() - first)));
     }
   }
 
@@ -76,37 +76,26 @@ class SparseDictionary final : public Dictionary {
     }
   }
 
-  void screen_group(std::span<Fit* const> fits, Scratch& scratch) const {
-    alignas(64) float values[kWidth] = {}, offsets[kWidth] = {}, floors[kWidth] = {};
-    const Index count = std::ssize(fits), width = count > 32 ? kWidth : count > 8 ? 32 : 8;
-    scratch.residuals.setZero(width, x_.rows());
+  void screen_group(std::span<Fit* const> fits) const {
+    SparseScreen::Vectors residuals = SparseScreen::Vectors::Zero(kWidth, x_.rows());
+    std::array<float, kWidth> offsets{};
+    std::vector<TopK*> selectors;
     Vector residual(x_.rows());
-    for (Index j = 0; j < count; ++j) {
-      const Fit& fit = *fits[j];
+    for (Index j = 0; j < std::ssize(fits); ++j) {
+      Fit& fit = *fits[j];
       residual = x_.col(fit.sample);
       for_entries(fit.atoms, [&](Index k, int feature, double value) {
         residual[feature] -= fit.weights[k] * value;
       });
-      scratch.residuals.row(j) = residual.cast<float>();
+      residuals.row(j) = residual.cast<float>();
       offsets[j] = float(fit.offset);
-      floors[j] = float(fit.candidates.floor());
+      selectors.push_back(&fit.candidates);
     }
-    const int* starts = x_.outerIndexPtr();
-    for (Index atom = 0; atom < size(); ++atom) {
-      if (atom % 4096 == 0) poll();
-      combine_columns(scratch.residuals.data(), width, width, x_.innerIndexPtr() + starts[atom],
-                      rounded_.data() + starts[atom], starts[atom + 1] - starts[atom], 0.f, values);
-      if (!any_beyond(values, offsets, floors)) continue;
-      for (Index j = 0; j < count; ++j) {
-        if (std::abs(values[j] - offsets[j]) <= floors[j]) continue;
-        fits[j]->candidates.offer(atom, values[j] - offsets[j]);
-        floors[j] = float(fits[j]->candidates.floor());
-      }
-    }
+    screen_.offer(residuals, selectors, offsets);
   }
 
   Sparse x_;
-  VectorOf<float> rounded_;
+  SparseScreen screen_;
 };
 
 }  // namespace

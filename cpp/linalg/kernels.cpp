@@ -8,21 +8,21 @@
 namespace subspan {
 namespace {
 
-// `Width` rows of the sum stay in registers while the columns stream past.
-template <Index Width, class T>
+// `Count` vectors of the sum stay in registers while the columns stream past. The vectors are
+// spelt out, because GCC turns the plain nested loops inside out and leaves them scalar.
+template <Index Count, Index Lanes, class T>
 [[gnu::always_inline]] inline void combine_rows(const T* matrix, Index stride, const int* columns,
                                                 const T* weights, Index count, T keep, T* out) {
-  T sum[Width] = {};
+  typedef T Pack __attribute__((vector_size(Lanes * sizeof(T)), aligned(sizeof(T)), may_alias));
+  Pack sum[Count] = {};
   for (Index k = 0; k < count; ++k) {
-    const T* column = matrix + columns[k] * stride;
-    const T weight = weights[k];
-#pragma omp simd
-    for (Index i = 0; i < Width; ++i) sum[i] += weight * column[i];
+    const Pack* column = reinterpret_cast<const Pack*>(matrix + columns[k] * stride);
+#pragma GCC unroll 8
+    for (Index i = 0; i < Count; ++i) sum[i] += weights[k] * column[i];
   }
-  if (keep != 0) {
-    for (Index i = 0; i < Width; ++i) sum[i] += keep * out[i];
-  }
-  for (Index i = 0; i < Width; ++i) out[i] = sum[i];
+  Pack* result = reinterpret_cast<Pack*>(out);
+#pragma GCC unroll 8
+  for (Index i = 0; i < Count; ++i) result[i] = keep != 0 ? sum[i] + keep * result[i] : sum[i];
 }
 
 template <class T>
@@ -30,21 +30,17 @@ SUBSPAN_WIDE void combine_short(const T* matrix, Index stride, Index length, con
                                 const T* weights, Index count, T keep, T* out) {
   constexpr Index kLanes = 32 / sizeof(T);
   Index i = 0;
-  for (; i + 8 * kLanes <= length; i += 8 * kLanes) {
-    combine_rows<8 * kLanes>(matrix + i, stride, columns, weights, count, keep, out + i);
+#define SUBSPAN_COMBINE(Count, Lanes)                                                 \
+  for (; i + Count * Lanes <= length; i += Count * Lanes) {                           \
+    combine_rows<Count, Lanes>(matrix + i, stride, columns, weights, count, keep, out + i); \
   }
-  for (; i + 4 * kLanes <= length; i += 4 * kLanes) {
-    combine_rows<4 * kLanes>(matrix + i, stride, columns, weights, count, keep, out + i);
-  }
-  for (; i + 2 * kLanes <= length; i += 2 * kLanes) {
-    combine_rows<2 * kLanes>(matrix + i, stride, columns, weights, count, keep, out + i);
-  }
-  for (; i + kLanes <= length; i += kLanes) {
-    combine_rows<kLanes>(matrix + i, stride, columns, weights, count, keep, out + i);
-  }
-  for (; i < length; ++i) {
-    combine_rows<1>(matrix + i, stride, columns, weights, count, keep, out + i);
-  }
+  SUBSPAN_COMBINE(8, kLanes)
+  SUBSPAN_COMBINE(6, kLanes)
+  SUBSPAN_COMBINE(4, kLanes)
+  SUBSPAN_COMBINE(2, kLanes)
+  SUBSPAN_COMBINE(1, kLanes)
+  SUBSPAN_COMBINE(1, 1)
+#undef SUBSPAN_COMBINE
 }
 
 // Long columns go four at a time, which the hardware prefetcher can follow.

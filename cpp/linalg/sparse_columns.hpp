@@ -31,9 +31,12 @@ template <class T>
 Sparse sparse_from_dense(const ViewOf<T>& dense) {
   return build_columns(dense.rows(), dense.cols(), grain(dense.rows()),
                        [&](Block block, ColumnWriter& writer) {
-                         std::vector<Entry> column(dense.rows());
+                         std::vector<Entry> column;
                          for (Index j = block.begin; j < block.end(); ++j) {
-                           for (int i = 0; i < dense.rows(); ++i) column[i] = {i, dense(i, j)};
+                           column.clear();
+ for (int i = 0; i < dense.rows(); ++i) {
+ if (dense(i, j) != 0) column.push_back({i, dense(i, j)});
+}
                            writer.append(column);
                          }
                        });

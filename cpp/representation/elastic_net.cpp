@@ -17,7 +17,7 @@ struct Problem {
   History history;
 };
 
-// Solves on the working set. False if the fit was optimal already.
+// Solves on the working set. False if the fit is now known to be optimal.
 bool improve(const Dictionary& dictionary, const ElasticNetOptions& options, Problem& problem,
              Scratch& scratch) {
   Fit& fit = *problem.fit;
@@ -51,6 +51,8 @@ bool improve(const Dictionary& dictionary, const ElasticNetOptions& options, Pro
     (h.diagonal() - 2 * b).minCoeff(&nearest);
     if (is_first) c[nearest] = 1;
   }
+  const Vector start = is_first ? Vector::Zero(size) : c;
+  const double old_offset = fit.offset;
   h.diagonal().array() += options.ridge * problem.threshold;
   const bool moved = size > 0 && scratch.solver.solve({h, b, problem.threshold, options.affine}, c);
 
@@ -65,7 +67,14 @@ bool improve(const Dictionary& dictionary, const ElasticNetOptions& options, Pro
   // At the optimum, Hc = b − τ sign(c) − ν on the support, which gives cᵀHc without a product.
   const double quadratic = scratch.gram(size, size) - b.dot(c) - fit.offset;
   problem.history.objective.push_back((quadratic / problem.threshold + c.lpNorm<1>()) / 2);
-  return moved || (is_first && options.affine);
+  if (is_first && options.affine) return true;
+
+  // The atoms outside the working set had correlations below the screen's floor, and those moved
+  // by at most the atom's length times the residual's move. That often saves the last screen.
+  const Vector move = c - start;
+  const double shift = dictionary.longest_atom * std::sqrt(std::max(move.dot(h * move), 0.0));
+  const double bound = fit.candidates.floor() + shift + std::abs(fit.offset - old_offset);
+  return moved && bound > problem.threshold * (1 + options.stop.tolerance);
 }
 
 }  // namespace

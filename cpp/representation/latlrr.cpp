@@ -7,12 +7,14 @@
 // at a fixed penalty, which the published three-block method does not promise.
 namespace subspan {
 namespace {
-double env(const char* n, double v) { const char* s = getenv(n); return s ? atof(s) : v; }
+
+// The objective feels the primal residual far more than the dual one.
+constexpr double kDualWeight = 0.1;
 
 // The projection's multiplier solves Y + XXᵀY + YXᵀX = R, which is diagonal in the singular bases.
 class Projection {
  public:
-  Projection(const Matrix& x, const Svd& svd) : x_(x), svd_(svd) {
+  Projection(const View& x, const Svd& svd) : x_(x), svd_(svd) {
     const Eigen::ArrayXd squares = svd.values.array().square();
     share_ = squares / (1 + squares);
     const auto outer_sum = [&](const Eigen::ArrayXd& v) {
@@ -43,7 +45,7 @@ class Projection {
     multiply<double>(q, svd_.vt, out, -1, 1);
   }
 
-  const Matrix& x_;
+  View x_;
   const Svd& svd_;
   Vector share_;
   Matrix coupling_;
@@ -53,15 +55,12 @@ class Projection {
 
 LatLrrResult latlrr(const View& x, const LatLrrOptions& options) {
   const Index d = x.rows(), n = x.cols();
-  // The scale of X sets the ratio of the penalties on E and on the two low-rank terms.
-  const double scale = env("SC", 1);
-  const Matrix scaled = scale * x;
-  const Svd svd = thin_svd(view(scaled));
-  const Projection project(scaled, svd);
-  const EntryLoss loss{.l1 = options.lambda / scale};
+  const Svd svd = thin_svd(x);
+  const Projection project(x, svd);
+  const EntryLoss loss{.l1 = options.lambda};
   NuclearSplit w(svd.rank(), n), m(d, svd.rank());
   Matrix e = Matrix::Zero(d, n), e_state = e;
-  double penalty = env("RHO", 2);
+  double penalty = 2;
   PenaltyBalance balance(3);
   History history = iterate(options.stop, [&](Index) {
     project(w.point, m.point, e);
@@ -71,7 +70,7 @@ LatLrrResult latlrr(const View& x, const LatLrrOptions& options) {
     sums += w.step(penalty);
     sums += m.step(penalty);
     sums.residuals.size = std::max(sums.residuals.size, 1e-2);
-    const double primal = sums.residuals.primal(), dual = env("BIAS", 1) * sums.residuals.dual();
+    const double primal = sums.residuals.primal(), dual = kDualWeight * sums.residuals.dual();
     if (const double factor = balance.factor(primal, dual); factor != 1) {
       rescale_split(factor, e.data(), e_state.data(), e.size());
       w.rescale(factor);
@@ -80,7 +79,7 @@ LatLrrResult latlrr(const View& x, const LatLrrOptions& options) {
     }
     return Step{sums.loss, std::max(primal, dual)};
   });
-  const Matrix coordinates = (svd.values / scale).asDiagonal() * svd.vt;
+  const Matrix coordinates = svd.values.asDiagonal() * svd.vt;
   return {{{product(w.z.u.transpose(), svd.vt), w.z.values.asDiagonal() * w.z.vt}, std::move(history)},
           product(to_dense(m.z), coordinates)};
 }

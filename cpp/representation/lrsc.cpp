@@ -30,12 +30,10 @@ Solution<Factored> lrsc(const View& x, const LrscOptions& options) {
   Matrix cleaned = x;  // X − E
   RowSpace space;
   Vector kept;
-  double tau = options.tau, previous = 0;
-  History history = iterate(options.stop, [&](Index iteration) {
+  const double tau = options.tau;
+  double previous = 0;
+  History history = iterate(options.stop, [&](Index) {
     space = row_space(view(cleaned));
-    if (iteration == 0 && space.values.size() > 0) {
-      tau = std::max(tau, options.relative_tau / (space.values[0] * space.values[0]));
-    }
     kept = space.values.unaryExpr(
         [&](double sigma) { return polynomial_threshold(sigma, tau, options.alpha); });
     double objective = kept.unaryExpr([&](double a) { return cost_of(a, tau); }).sum();

@@ -8,7 +8,6 @@ namespace subspan {
 
 struct LrscOptions {
   double tau;
-  double relative_tau = 0;   // Raises τ to at least this over ‖X‖₂².
   double alpha = kInfinity;  // If infinite, A = X.
   double gamma = kInfinity;  // If infinite, E = 0 and the solution is closed.
   StopRule stop{1, 0};       // The tolerance bounds the objective's relative change.

@@ -2,6 +2,7 @@
 
 #include "linalg/lapack.hpp"
 #include "linalg/products.hpp"
+#include "linalg/sparse_screen.hpp"
 
 namespace subspan {
 namespace {
@@ -28,6 +29,32 @@ Matrix lsr_from_gram(Matrix gram, const LsrOptions& options) {
     c(j, j) = options.zero_diagonal ? 0 : c(j, j) + 1;
   });
   return c;
+}
+
+Matrix sparse_lsr_core(const SparseView& x, double lambda) {
+  return Cholesky(gram_as<double>(view(Sparse(x.transpose()))), lambda).inverse();
+}
+
+Sparse sparse_lsr_top_k(const SparseView& x, const View& core, bool zero_diagonal, const Selection& selection) {
+  const Index d = x.rows(), n = x.cols();
+  const SparseScreen screen(x);
+  Progress progress(n);
+  return build_columns(n, n, SparseScreen::kWidth, [&](Block block, ColumnWriter& writer) {
+    SparseScreen::Vectors codes = SparseScreen::Vectors::Zero(SparseScreen::kWidth, d);
+    std::vector<TopK> selectors(block.size);
+    std::vector<TopK*> pointers;
+    Vector code(d);
+    for (Index j = block.begin; j < block.end(); ++j) {
+      const int begin = x.outerIndexPtr()[j], end = x.outerIndexPtr()[j + 1];
+      combine_columns(core.data(), d, d, x.innerIndexPtr() + begin, x.valuePtr() + begin, end - begin, 0.0, code.data());
+      if (zero_diagonal) code /= std::max(1 - x.col(j).dot(code), 1e-15);
+      codes.row(j - block.begin) = code.cast<float>();
+      pointers.emplace_back(&selectors[j - block.begin])->reset(selection, j);
+    }
+    screen.offer(codes, pointers, {});
+    for (TopK& selector : selectors) writer.append(selector.finish());
+    progress.advance(block.size);
+  });
 }
 
 DenseOrFactored lsr(const AnyView& x, const LsrOptions& options) {

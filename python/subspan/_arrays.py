@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, issparse
 from sklearn.utils.validation import check_array, validate_data
 
-from subspan._factored import Coefficients, Factored
+from subspan._factored import Coefficients, Factored, SparseRidge
 from subspan._memory import require_memory
 from subspan._types import Dense, Matrix, MatrixLike, Sparse
 
@@ -25,8 +25,10 @@ def check_matrix(matrix: MatrixLike, name: str, **options: Any) -> Matrix:
     return _for_core(check_array(matrix, input_name=name, **_LAYOUT, **options))
 
 
-def check_coefficients(coef: "MatrixLike | Factored") -> Coefficients:
+def check_coefficients(coef: "MatrixLike | Coefficients") -> Coefficients:
     """Return square, finite coefficients."""
+    if isinstance(coef, SparseRidge):
+        return coef
     checked: Coefficients
     if isinstance(coef, Factored):
         left = dense(check_matrix(coef.left, "coef.left", ensure_min_features=0))

@@ -1,12 +1,13 @@
-"""Coefficients that are held as two thin factors."""
+"""Coefficients that are held as factors."""
 
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from subspan import _core
 from subspan._memory import require_memory
-from subspan._types import Dense, Matrix
+from subspan._types import Dense, Matrix, Sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,4 +49,40 @@ class Factored:
         return product
 
 
-Coefficients: TypeAlias = "Matrix | Factored"
+@dataclass(frozen=True, eq=False)
+class SparseRidge:
+    """LSR's coefficients for a sparse X, which stays sparse: ``X @ core @ X.T``, with each row
+    rescaled if the diagonal is zero."""
+
+    X: Sparse
+    core: Dense
+    zero_diagonal: bool
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The shape of the product."""
+        return self.X.shape[0], self.X.shape[0]
+
+    def astype(self, dtype: np.dtype[np.floating[Any]], copy: bool = True) -> "SparseRidge":
+        """Return this object: sparse matrices are always in float64."""
+        return self
+
+    def top_k(self, count: int, by_magnitude: bool) -> Sparse:
+        """Each row's largest entries off the diagonal. Call it within `run`."""
+        return _core.sparse_lsr_top_k(self.X, self.core, self.zero_diagonal, count, by_magnitude)
+
+    def factored(self) -> Factored:
+        """The same matrix as two dense factors."""
+        n, d = self.X.shape
+        require_memory(24 * n * d, "A dense copy of LSR's factors", n)
+        left, right = self.X @ self.core, self.X.toarray()
+        if self.zero_diagonal:
+            left /= np.maximum(1 - np.einsum("ij,ij->i", left, right), 1e-15)[:, None]
+        return Factored(left, right, self.zero_diagonal)
+
+    def toarray(self) -> Dense:
+        """Multiply the factors out."""
+        return self.factored().toarray()
+
+
+Coefficients: TypeAlias = "Matrix | Factored | SparseRidge"

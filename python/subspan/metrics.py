@@ -7,7 +7,7 @@ from sklearn.metrics.cluster import contingency_matrix
 from sklearn.utils import assert_all_finite
 
 from subspan._arrays import check_coefficients, check_matrix
-from subspan._factored import Factored
+from subspan._factored import Coefficients, Factored, SparseRidge
 from subspan._types import Integers, MatrixLike
 from subspan.spectral import embed
 
@@ -27,7 +27,7 @@ def clustering_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(truth))
 
 
-def subspace_preserving_error(coef: "MatrixLike | Factored", y_true: ArrayLike) -> float:
+def subspace_preserving_error(coef: "MatrixLike | Coefficients", y_true: ArrayLike) -> float:
     """The mean share of a sample's ℓ1 weight that lies on samples of other classes.
 
     It is 0 if every sample is represented within its own class. A sample with no coefficients
@@ -39,7 +39,7 @@ def subspace_preserving_error(coef: "MatrixLike | Factored", y_true: ArrayLike) 
     y_true : array-like of shape (n_samples,)
     """
     checked = check_coefficients(coef)
-    magnitudes = abs(checked.toarray() if isinstance(checked, Factored) else checked)
+    magnitudes = abs(checked.toarray() if isinstance(checked, Factored | SparseRidge) else checked)
     classes = _encode(y_true, "y_true", magnitudes.shape[0])
     is_member = classes[:, None] == np.arange(classes.max() + 1)
     by_class = magnitudes @ is_member.astype(float)

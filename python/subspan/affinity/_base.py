@@ -6,8 +6,9 @@ from typing import ClassVar
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 
+from subspan import _core
 from subspan._arrays import check_coefficients
-from subspan._factored import Coefficients, Factored
+from subspan._factored import Coefficients, Factored, SparseRidge
 from subspan._memory import require_memory
 from subspan._parameters import COUNT, NONE, Rule, check, check_parameters
 from subspan._runtime import run
@@ -21,7 +22,7 @@ class Affinity(BaseEstimator, ABC):
 
     def build(
         self,
-        coef: "MatrixLike | Factored",
+        coef: "MatrixLike | Coefficients",
         X: "MatrixLike | None" = None,
         n_clusters: int | None = None,
     ) -> Matrix:
@@ -44,11 +45,21 @@ class Affinity(BaseEstimator, ABC):
         check("n_clusters", n_clusters, COUNT | NONE)
         checked = check_coefficients(coef)
         self._check(checked.shape[0], issparse(checked))
-        return run(lambda: self._build(checked, X, n_clusters), type(self).__name__)
+        return run(lambda: self._build(self._thinned(checked), X, n_clusters), type(self).__name__)
 
     @abstractmethod
-    def _build(self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
         """The graph of checked coefficients."""
+
+    def _selection(self) -> tuple[int, bool] | None:
+        """If only each sample's largest coefficients matter: how many, and whether by magnitude."""
+        return None
+
+    def _thinned(self, coef: Coefficients) -> "Matrix | Factored":
+        selection = self._selection()
+        if isinstance(coef, SparseRidge):
+            return coef.factored() if selection is None else coef.top_k(*selection)
+        return coef if selection is None else _core.top_k(coef, *selection, True)
 
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return not sparse_coef

@@ -6,7 +6,7 @@ import numpy as np
 
 from subspan import _core
 from subspan._arrays import check_samples, entries, in_safe_range, row_lengths
-from subspan._factored import Coefficients, Factored
+from subspan._factored import Factored
 from subspan._memory import require_memory
 from subspan._parameters import AUTO, COUNT, FLAG, NONE, POSITIVE, Rule, one_of
 from subspan._types import Dense, Matrix, MatrixLike
@@ -37,8 +37,8 @@ class _PowerAffinity(Affinity):
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return self._neighbors(n) == 0
 
-    def _thinned(self, coef: Coefficients) -> Coefficients:
-        return coef if self.top_k is None else _core.top_k(coef, self.top_k, True, True)
+    def _selection(self) -> tuple[int, bool] | None:
+        return None if self.top_k is None else (self.top_k, True)
 
 
 class SVDM(_PowerAffinity):
@@ -86,15 +86,15 @@ class SVDM(_PowerAffinity):
         self.clip = clip
         self.n_neighbors = n_neighbors
 
-    def _build(self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
         n = coef.shape[0]
         limit = (n_clusters and 10 * n_clusters + 1) if self.rank == "auto" else self.rank
         rank = min(limit or n, n)
-        if self.top_k is None and isinstance(coef, Factored) and not coef.zero_diagonal:
+        if isinstance(coef, Factored) and not coef.zero_diagonal:
             rank = min(rank, max(coef.left.shape[1], 1))
         require_memory(48 * n * rank, f"SVDM at rank {rank:,}", n)
         return _core.svdm(
-            self._thinned(coef), rank, self.side == "v", 2 * self.alpha, self.clip, self._neighbors(n)
+            coef, rank, self.side == "v", 2 * self.alpha, self.clip, self._neighbors(n)
         )
 
 
@@ -131,10 +131,10 @@ class IPM(_PowerAffinity):
         self.clip = clip
         self.n_neighbors = n_neighbors
 
-    def _build(self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
         n = coef.shape[0]
         lengths = np.empty(0) if self.norm == "cosine" else self._data_lengths(X, n)
-        graph = _core.ipm(self._thinned(coef), lengths, self.alpha, self.clip, self._neighbors(n))
+        graph = _core.ipm(coef, lengths, self.alpha, self.clip, self._neighbors(n))
         if self.norm == "data" and not np.isfinite(entries(graph).max(initial=0)):
             raise ValueError(
                 "IPM's weights overflow with norm='data' on samples this short. Scale X up, "

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from subspan import _core
-from subspan._factored import Coefficients
+from subspan._factored import Factored
 from subspan._parameters import COUNT, FLAG, SHARE, Rule, one_of
 from subspan._types import Matrix, MatrixLike
 from subspan.affinity._base import Affinity
@@ -14,7 +14,7 @@ _ROW_NORMS = (None, "max", "l1", "l2")  # In the order of the core's ColumnScale
 class SM(Affinity):
     """The symmetric method: ``W = (|C| + |C|ᵀ) / 2``. It is sparse if C is."""
 
-    def _build(self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
         return _core.sm(coef)
 
 
@@ -39,11 +39,14 @@ class SSM(Affinity):
         self.positive = positive
         self.norm = norm
 
+    def _selection(self) -> tuple[int, bool]:
+        return self.k, not self.positive
+
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return not sparse_coef and 4 * self.k > n
 
-    def _build(self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
-        return _core.ssm(coef, self.k, not self.positive, _ROW_NORMS.index(self.norm))
+    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+        return _core.scaled_sm(coef, _ROW_NORMS.index(self.norm))
 
 
 class L1Share(Affinity):
@@ -63,5 +66,5 @@ class L1Share(Affinity):
     def __init__(self, rho: float = 1.0) -> None:
         self.rho = rho
 
-    def _build(self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
         return _core.l1_share(coef, self.rho)

@@ -36,6 +36,8 @@ def make_subspaces(
 ) -> tuple[Dense, Integers]:
     """Draw samples from the unit spheres of random subspaces.
 
+    A line's unit sphere is only two points, so its samples have lengths from 0.5 to 1.5.
+
     Parameters
     ----------
     n_samples : int or sequence of int, default 500
@@ -84,7 +86,10 @@ def make_subspaces(
     X = np.empty((len(y), n_features))
     for label, basis in enumerate(_bases(rng, n_features, dims, angle)):
         centre = offset * _directions(rng, 1, n_features)
-        X[y == label] = _directions(rng, sizes[label], len(basis)) @ basis + centre
+        coordinates = _directions(rng, sizes[label], len(basis))
+        if len(basis) == 1:
+            coordinates *= rng.uniform(0.5, 1.5, coordinates.shape)
+        X[y == label] = coordinates @ basis + centre
     X[y == -1] = _directions(rng, n_outliers, n_features)
     if noise > 0:
         X += rng.normal(scale=noise / np.sqrt(n_features), size=X.shape)

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from subspan._arrays import check_samples, in_safe_range
-from subspan._factored import Coefficients, Factored
+from subspan._factored import Coefficients, Factored, SparseRidge
 from subspan._memory import require_memory
 from subspan._parameters import COUNT, NON_NEGATIVE, Rule, check_parameters
 from subspan._runtime import run
@@ -30,7 +30,7 @@ class Representation(BaseEstimator, ABC):
     ----------
     coef_ : ndarray or CSR array of shape (n_samples, n_samples)
         Row i represents sample i. Factors are multiplied out when this is first read.
-    compact_coef_ : ndarray, CSR array or Factored
+    compact_coef_ : ndarray, CSR array or factors
         The same matrix as the solver left it, which is what an affinity should be given.
     n_iter_ : int
         The iterations of an iterative method.
@@ -61,7 +61,7 @@ class Representation(BaseEstimator, ABC):
         """The coefficients as a matrix."""
         check_is_fitted(self, "compact_coef_")
         coef = self.compact_coef_
-        return coef.toarray() if isinstance(coef, Factored) else coef
+        return coef.toarray() if isinstance(coef, Factored | SparseRidge) else coef
 
     @abstractmethod
     def default_affinity(self) -> Affinity:

@@ -56,7 +56,7 @@ class EnSC(PerSample):
         self.cache_mb = cache_mb
 
     def default_affinity(self) -> Affinity:
-        return SSM(norm="l2")
+        return SSM(k=4, norm="l2")
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         ridge = 1 / self.l1_ratio - 1

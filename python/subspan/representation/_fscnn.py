@@ -21,7 +21,7 @@ class FSCNN(Representation):
     Parameters
     ----------
     lam : float, optional
-        The regularisation: a larger value lowers C's rank. The default is 0.2 times the rows' mean
+        The regularisation: a larger value lowers C's rank. The default is 0.03 times the rows' mean
         squared length.
     n_features_to_select : int, optional
         The default is 90% of the features.
@@ -58,7 +58,7 @@ class FSCNN(Representation):
         self.tol = tol
 
     def default_affinity(self) -> Affinity:
-        return SVDM(alpha=4)
+        return SVDM(n_neighbors=8)
 
     def _check(self, n: int, d: int) -> None:
         super()._check(n, d)
@@ -68,7 +68,7 @@ class FSCNN(Representation):
         return 4 * n * d + 6 * n * min(n, d)
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
-        lam = self._scaled("lam", unit, -2, 0.2 * typical_length(X) ** 2)
+        lam = self._scaled("lam", unit, -2, 0.03 * typical_length(X) ** 2)
         count = self.n_features_to_select or math.ceil(0.9 * X.shape[1])
         samples = dense(X, np.float64)
         solution, self.selected_features_ = self._run(

@@ -9,7 +9,7 @@ from subspan._arrays import check_matrix, row_lengths, unit_rows
 from subspan._factored import Coefficients
 from subspan._parameters import AUTO, COUNT, FLAG, NON_NEGATIVE, POSITIVE, Rule
 from subspan._types import Dense, Matrix, Sparse
-from subspan.affinity import SM, Affinity
+from subspan.affinity import SM, SSM, Affinity
 from subspan.representation._base import STOP_RULES
 from subspan.representation._per_sample import PerSample
 
@@ -81,7 +81,7 @@ class OMP(PerSample):
         self.cache_mb = cache_mb
 
     def default_affinity(self) -> Affinity:
-        return SM()
+        return SSM(k=4, norm="l2")
 
     def _peak_floats(self, n: int, d: int) -> float:
         return 512 * min(self.n_nonzero, n, d) ** 2

@@ -21,7 +21,7 @@ class LatLRR(Representation):
     ----------
     lam : float, optional
         The weight of the fit: a larger value fits more closely. The default is
-        ``1 / √n_features`` over the rows' root mean square length.
+        ``3 / √n_features`` over the rows' root mean square length.
     max_iter : int, default 1000
     tol : float, default 1e-3
         Bounds ADMM's relative residuals.
@@ -45,14 +45,14 @@ class LatLRR(Representation):
         self.tol = tol
 
     def default_affinity(self) -> Affinity:
-        return SVDM(alpha=4)
+        return SVDM(n_neighbors=8)
 
     def _peak_floats(self, n: int, d: int) -> float:
         return 8 * n * d + 12 * (n + d) * min(n, d)
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         length = typical_length(X)
-        lam = self._scaled("lam", unit * length, 1, 1 / math.sqrt(X.shape[1]))
+        lam = self._scaled("lam", unit * length, 1, 3 / math.sqrt(X.shape[1]))
         samples = dense(X, np.float64) / length
         solution, latent = self._run(lambda: _core.latlrr(samples, lam, self.max_iter, self.tol))
         self.latent_: Dense = unit * length * latent

@@ -32,7 +32,7 @@ class _LowRank(Representation):
         self.tol = tol
 
     def default_affinity(self) -> Affinity:
-        return SVDM(alpha=4)
+        return SVDM(n_neighbors=8)
 
     def _peak_floats(self, n: int, d: int) -> float:
         rank = min(n, d, self.dictionary_rank or d)

@@ -21,8 +21,8 @@ class LRSC(Representation):
     Parameters
     ----------
     tau : float, optional
-        The weight of the fit: C keeps A's singular values above ``1/√tau``. The default is the
-        authors' ``100 / ‖X‖₂²``, but at least 2 over the rows' mean squared length.
+        The weight of the fit: C keeps A's singular values above ``1/√tau``. The default is 30
+        over the rows' mean squared length. The authors' ``100 / ‖X‖₂²`` keeps too few on images.
     alpha : float, optional
         Turns on the term for dense noise. The authors take ``tau / 2``.
     gamma : float, optional
@@ -58,7 +58,7 @@ class LRSC(Representation):
         self.tol = tol
 
     def default_affinity(self) -> Affinity:
-        return SVDM(alpha=4)
+        return SVDM(n_neighbors=8)
 
     def _check(self, n: int, d: int) -> None:
         super()._check(n, d)
@@ -70,8 +70,7 @@ class LRSC(Representation):
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         options = (
-            self._scaled("tau", unit, 2, 2 / typical_length(X) ** 2),
-            100.0 if self.tau is None else 0.0,
+            self._scaled("tau", unit, 2, 30 / typical_length(X) ** 2),
             self._scaled("alpha", unit, 2, math.inf),
             self._scaled("gamma", unit, 1, math.inf),
         )

@@ -8,11 +8,14 @@ from scipy.sparse import csr_array
 from subspan import _core
 from subspan._arrays import dense
 from subspan._factored import Coefficients
+from subspan._memory import SCALABLE_METHODS, TooLargeError
 from subspan._parameters import AUTO, COUNT, FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
 from subspan._types import Matrix
 from subspan.affinity import SSM, Affinity, L1Share
 from subspan.representation._base import STOP_RULES
 from subspan.representation._per_sample import PerSample
+
+_LARGEST_ADMM = 30_000
 
 
 class SSC(PerSample):
@@ -37,7 +40,7 @@ class SSC(PerSample):
         apart. "auto" breaks the ties with ``min(0.3, alpha_noise / 2500)``, and is 0 for the
         linear form.
     solver : {"auto", "active_set", "newton", "admm"}, default "auto"
-        ADMM solves every form. Without E, the active-set solver is exact, far faster and holds no
+        ADMM solves every form, for up to 30,000 samples. Without E, the active-set solver is exact, far faster and holds no
         n x n matrix. Newton's method suits the affine form with a ridge and few features.
         `solver_` tells which one ran.
     max_iter : int, default 2000
@@ -97,6 +100,11 @@ class SSC(PerSample):
             raise ValueError(f"SSC's solver={self.solver!r} needs alpha_outliers=None.")
         if self.solver == "newton" and not (self.affine and self._ridge() > 0):
             raise ValueError("SSC's solver='newton' needs affine=True and a positive ridge.")
+        if self._solver(n, d) == "admm" and n > _LARGEST_ADMM:
+            raise TooLargeError(
+                f"SSC's ADMM works through {8e-9 * n * n:,.1f} GB of dense coefficients in each "
+                f"iteration for {n:,} samples, and its limit is {_LARGEST_ADMM:,}. {SCALABLE_METHODS}"
+            )
 
     def _ridge(self) -> float:
         if self.ridge != "auto":
