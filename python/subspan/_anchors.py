@@ -63,7 +63,9 @@ def vote(links: Sparse, labels: Integers) -> Integers:
 def selection(indices: Integers, n: int) -> Sparse:
     """The 0/1 matrix with n rows whose column j marks row ``indices[j]``."""
     columns = np.arange(len(indices), dtype=np.int32)
-    return csr_array((np.ones(len(indices)), (indices.astype(np.int32), columns)), (n, len(indices)))
+    return csr_array(
+        (np.ones(len(indices)), (indices.astype(np.int32), columns)), (n, len(indices))
+    )
 
 
 class _AnchorSearch:

@@ -22,7 +22,9 @@ _BLOCKS_PER_WORKER = 4
 _ATTEMPTS = 4
 
 
-def solve_samples(solver: str, X: Matrix, n: int, arguments: tuple[Any, ...], label: str) -> Solution:
+def solve_samples(
+    solver: str, X: Matrix, n: int, arguments: tuple[Any, ...], label: str
+) -> Solution:
     """Run one of the core's per-sample solvers on the first n rows of X.
 
     It runs here, on the core's threads, unless `joblib.parallel_config` names other processes.

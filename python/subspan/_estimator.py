@@ -12,7 +12,18 @@ from sklearn.utils.validation import check_is_fitted
 from subspan import spectral
 from subspan._anchors import link_to_anchors, selection, vote
 from subspan._arrays import check_samples, in_safe_range, typical_length, unit_rows
-from subspan._parameters import AUTO, COUNT, FLAG, JOBS, NONE, SEED, WHOLE, Rule, check_parameters, draw_seed
+from subspan._parameters import (
+    AUTO,
+    COUNT,
+    FLAG,
+    JOBS,
+    NONE,
+    SEED,
+    WHOLE,
+    Rule,
+    check_parameters,
+    draw_seed,
+)
 from subspan._preprocess import distinct_rows, principal_coordinates
 from subspan._runtime import settings
 from subspan._stages import make_affinity, make_representation
@@ -142,7 +153,9 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
             samples = self._preprocess(samples, representation)
             is_subset = len(anchors) < len(indices)
 
-            graph = _build_graph(samples[anchors] if is_subset else samples, representation, affinity, count)
+            graph = _build_graph(
+                samples[anchors] if is_subset else samples, representation, affinity, count
+            )
             vectors = spectral.embed(graph, count, self.self_loops).vectors
             if count == len(anchors):
                 labels = np.arange(count, dtype=np.int32)

@@ -51,7 +51,9 @@ WHOLE = number("a non-negative integer", lambda value: value >= 0, Integral)
 JOBS = number("a non-zero integer", lambda value: value != 0, Integral) | NONE
 SEED = (
     number("an integer from 0 to 2**32 - 1", lambda value: 0 <= value < 2**32, Integral)
-    | Rule("a NumPy generator", lambda v: isinstance(v, np.random.RandomState | np.random.Generator))
+    | Rule(
+        "a NumPy generator", lambda v: isinstance(v, np.random.RandomState | np.random.Generator)
+    )
     | NONE
 )
 

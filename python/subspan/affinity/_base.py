@@ -48,7 +48,9 @@ class Affinity(BaseEstimator, ABC):
         return run(lambda: self._build(self._thinned(checked), X, n_clusters), type(self).__name__)
 
     @abstractmethod
-    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(
+        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+    ) -> Matrix:
         """The graph of checked coefficients."""
 
     def _selection(self) -> tuple[int, bool] | None:

@@ -86,7 +86,9 @@ class SVDM(_PowerAffinity):
         self.clip = clip
         self.n_neighbors = n_neighbors
 
-    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(
+        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+    ) -> Matrix:
         n = coef.shape[0]
         limit = (n_clusters and 10 * n_clusters + 1) if self.rank == "auto" else self.rank
         rank = min(limit or n, n)
@@ -131,7 +133,9 @@ class IPM(_PowerAffinity):
         self.clip = clip
         self.n_neighbors = n_neighbors
 
-    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(
+        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+    ) -> Matrix:
         n = coef.shape[0]
         lengths = np.empty(0) if self.norm == "cosine" else self._data_lengths(X, n)
         graph = _core.ipm(coef, lengths, self.alpha, self.clip, self._neighbors(n))

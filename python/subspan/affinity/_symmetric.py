@@ -14,7 +14,9 @@ _ROW_NORMS = (None, "max", "l1", "l2")  # In the order of the core's ColumnScale
 class SM(Affinity):
     """The symmetric method: ``W = (|C| + |C|ᵀ) / 2``. It is sparse if C is."""
 
-    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(
+        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+    ) -> Matrix:
         return _core.sm(coef)
 
 
@@ -45,7 +47,9 @@ class SSM(Affinity):
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return not sparse_coef and 4 * self.k > n
 
-    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(
+        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+    ) -> Matrix:
         return _core.scaled_sm(coef, _ROW_NORMS.index(self.norm))
 
 
@@ -66,5 +70,7 @@ class L1Share(Affinity):
     def __init__(self, rho: float = 1.0) -> None:
         self.rho = rho
 
-    def _build(self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None) -> Matrix:
+    def _build(
+        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+    ) -> Matrix:
         return _core.l1_share(coef, self.rho)

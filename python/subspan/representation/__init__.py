@@ -13,4 +13,19 @@ from subspan.representation._scufs import SCUFS
 from subspan.representation._smr import SMR
 from subspan.representation._ssc import SSC
 
-__all__ = ["CIL2", "FSCNN", "L0SSC", "LRR", "LRRSC", "LRSC", "LSR", "OMP", "SCUFS", "SMR", "SSC", "EnSC", "LatLRR", "Representation"]
+__all__ = [
+    "CIL2",
+    "FSCNN",
+    "L0SSC",
+    "LRR",
+    "LRRSC",
+    "LRSC",
+    "LSR",
+    "OMP",
+    "SCUFS",
+    "SMR",
+    "SSC",
+    "EnSC",
+    "LatLRR",
+    "Representation",
+]

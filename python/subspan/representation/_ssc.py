@@ -9,7 +9,7 @@ from subspan import _core
 from subspan._arrays import dense
 from subspan._factored import Coefficients
 from subspan._memory import SCALABLE_METHODS, TooLargeError
-from subspan._parameters import AUTO, COUNT, FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from subspan._parameters import AUTO, FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
 from subspan._types import Matrix
 from subspan.affinity import SSM, Affinity, L1Share
 from subspan.representation._base import STOP_RULES
@@ -132,7 +132,9 @@ class SSC(PerSample):
         noise = math.inf if self.alpha_noise is None else self.alpha_noise / self._coherence(X)
         ridge, stop = self._ridge(), (self.max_iter, self.tol)
         if self.solver_ == "active_set":
-            return self._solve_samples("elastic_net", X, n, 1 / noise, False, ridge, self.affine, *stop)
+            return self._solve_samples(
+                "elastic_net", X, n, 1 / noise, False, ridge, self.affine, *stop
+            )
         if self.solver_ == "newton":
             solve = partial(_core.affine_newton, dense(X, np.float64), noise, ridge, *stop)
         else:

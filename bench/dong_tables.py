@@ -1,0 +1,112 @@
+"""Dong et al.'s Tables I and II: python -m bench.dong_tables
+
+Each finished trial is appended to a file, so an interrupted run resumes.
+"""
+
+import argparse
+import json
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from bench.data import load
+from bench.dong_settings import COLUMNS, PUBLISHED, model
+from bench.report import accuracy, header, row
+from joblib import Parallel, delayed
+from joblib import hash as digest
+from tqdm import tqdm
+
+GROUPS = [range(10), range(10, 20), range(20, 30), range(30, 38)]
+SIZES = [2, 3, 5, 8, 10]
+TABLE_TWO = ["ar20", "coil20", "usps1000", "ar"]
+IN_FULL = ["SC-UFS", "SC-UFS(L)", "LSR control"]
+
+
+def yale_trials(size, count):
+    """All choices of subjects within a group, or a seeded sample of `count` of them."""
+    trials = [subjects for group in GROUPS for subjects in combinations(group, size)]
+    order = np.random.default_rng(size).permutation(len(trials))
+    return [trials[i] for i in order[:count]]
+
+
+@cache
+def settings_digest(name, column, k):
+    return digest(" ".join(repr(model(name, column, k)).split()))
+
+
+def key(name, column, subjects):
+    """A trial's name in the results file. It changes with the settings."""
+    return f"{name} {column} {subjects} {settings_digest(name, column, len(subjects or ()))}"
+
+
+def run_trial(name, column, subjects):
+    X, y = load(name)
+    if subjects:
+        X, y = X[np.isin(y, subjects)], y[np.isin(y, subjects)]
+    labels = model(name, column, len(np.unique(y))).fit_predict(X / 255 if name == "yaleb" else X)
+    return key(name, column, subjects), 100 - accuracy(y, labels)
+
+
+def read_results(path):
+    lines = path.read_text().splitlines(keepends=True) if path.exists() else []
+    return dict(json.loads(line) for line in lines if line.endswith("]\n"))
+
+
+def plan(sample):
+    """The trials of each cell."""
+    cells = {}
+    for column in COLUMNS:
+        for size in SIZES:
+            trials = yale_trials(size, None if column in IN_FULL else sample)
+            cells[size, column] = [("yaleb", column, subjects) for subjects in trials]
+    for name in TABLE_TWO:
+        cells.update({(name, column): [(name, column, None)] for column in COLUMNS})
+    return cells
+
+
+def print_tables(cells, results):
+    def cell(line, column, statistic):
+        errors = [results.get(key(*trial)) for trial in cells[line, column]]
+        found = "not run" if None in errors else f"{statistic(errors):.2f}"
+        published = PUBLISHED[line, statistic.__name__].split()
+        index = COLUMNS.index(column)
+        return f"{found} ({published[index]})" if index < len(published) else found
+
+    header("Table I: error in % on Yale B, with the poster's in brackets", "Subjects", *COLUMNS)
+    for size in SIZES:
+        for statistic in np.mean, np.median:
+            row(f"{size}, {statistic.__name__}", *(cell(size, c, statistic) for c in COLUMNS))
+    row("Trials", *(sum(len(cells[size, column]) for size in SIZES) for column in COLUMNS))
+    header("Table II: error in %, with the poster's in brackets", "Data", *COLUMNS)
+    for name in TABLE_TWO:
+        row(name, *(cell(name, column, np.mean) for column in COLUMNS))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sample", type=int, default=6, help="Yale B trials for each size")
+    parser.add_argument("--all", action="store_true", help="all 1,530 trials for every column")
+    parser.add_argument("--columns", nargs="*", choices=COLUMNS, default=COLUMNS, help="to run")
+    parser.add_argument("--data", nargs="*", default=["yaleb", *TABLE_TWO], help="to run")
+    parser.add_argument("--results", type=Path, default=Path("bench/results/dong.jsonl"))
+    options = parser.parse_args()
+
+    cells = plan(None if options.all else options.sample)
+    results = read_results(options.results)
+    wanted = [
+        t for ts in cells.values() for t in ts if t[0] in options.data and t[1] in options.columns
+    ]
+    missing = [trial for trial in wanted if key(*trial) not in results]
+    runs = Parallel(-1, return_as="generator_unordered")(delayed(run_trial)(*t) for t in missing)
+    options.results.parent.mkdir(parents=True, exist_ok=True)
+    with options.results.open("a", buffering=1) as file:
+        print(file=file)  # Ends a line that an interruption cut short.
+        for name, error in tqdm(runs, total=len(missing)):
+            results[name] = error
+            print(json.dumps([name, error]), file=file)
+    print_tables(cells, results)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""The compiled core. Matrices are contiguous float arrays, or CSR with float64 and int32."""
+
+from collections.abc import Callable
+from typing import TypeAlias, TypeVar
+
+from subspan._factored import Factored
+from subspan._types import Dense, Integers, Matrix, Sparse
+
+_Result = TypeVar("_Result")
+_History: TypeAlias = tuple[Dense, bool]  # The objective at each iteration, and convergence.
+_Coefficients: TypeAlias = Matrix | Factored
+
+def default_thread_count() -> int: ...
+def hosted(
+    call: Callable[[], _Result],
+    threads: int,
+    report: Callable[[int, int], None] | None,
+    set_blas_threads: Callable[[int], None],
+    /,
+) -> _Result: ...
+
+# Linear algebra
+def first_copies(x: Matrix, /) -> Integers: ...
+def principal_coordinates(x: Dense, count: int, /) -> Dense: ...
+def top_k(c: _Coefficients, count: int, by_magnitude: bool, skip_diagonal: bool, /) -> Sparse: ...
+
+# Representations
+def lsr(x: Matrix, lam: float, zero_diagonal: bool, /) -> Dense | Factored: ...
+def sparse_lsr_core(x: Sparse, lam: float, /) -> Dense: ...
+def sparse_lsr_top_k(
+    x: Sparse, core: Dense, zero_diagonal: bool, count: int, by_magnitude: bool, /
+) -> Sparse: ...
+def smr(x: Dense, lam: float, neighbors: int, epsilon: float, /) -> Factored: ...
+def lrr(
+    x: Dense, lam: float, symmetric: bool, rank: int, max_iter: int, tol: float, /
+) -> tuple[Factored, _History]: ...
+def ssc_admm(
+    x: Dense, l1: float, l2: float, ridge: float, affine: bool, max_iter: int, tol: float, /
+) -> tuple[Sparse, _History]: ...
+def affine_newton(
+    x: Dense, lam: float, ridge: float, max_iter: int, tol: float, /
+) -> tuple[Sparse, _History]: ...
+def lrsc(
+    x: Dense, tau: float, alpha: float, gamma: float, max_iter: int, tol: float, /
+) -> tuple[Factored, _History]: ...
+def latlrr(
+    x: Dense, lam: float, max_iter: int, tol: float, /
+) -> tuple[tuple[Factored, _History], Dense]: ...
+def fscnn(
+    x: Dense, lam: float, features: int, max_iter: int, tol: float, /
+) -> tuple[tuple[Factored, _History], Integers]: ...
+def cil2(
+    x: Dense, lam: float, by_row: bool, max_iter: int, tol: float, /
+) -> tuple[tuple[Dense | Factored, _History], Dense]: ...
+def scufs(
+    x: Dense,
+    gamma: float,
+    lam: float | None,
+    beta: float,
+    neighbors: int,
+    learn_l: bool,
+    learn_r: bool,
+    max_iter: int,
+    tol: float,
+    /,
+) -> tuple[tuple[Dense | Factored, _History], Dense, Dense, Dense, Dense]: ...
+
+# Per-sample solvers
+def coherences(x: Matrix, /) -> Dense: ...
+def elastic_net(
+    x: Matrix,
+    begin: int,
+    size: int,
+    cache_bytes: float,
+    threshold: float,
+    relative: bool,
+    ridge: float,
+    affine: bool,
+    max_iter: int,
+    tol: float,
+    /,
+) -> tuple[Sparse, _History]: ...
+def omp(
+    x: Matrix, begin: int, size: int, cache_bytes: float, atoms: int, tol: float, shortlist: bool, /
+) -> tuple[Sparse, _History]: ...
+def l0_ssc(
+    x: Matrix,
+    begin: int,
+    size: int,
+    cache_bytes: float,
+    lam: float,
+    start_lam: float,
+    step: float,
+    max_iter: int,
+    tol: float,
+    /,
+) -> tuple[Sparse, _History]: ...
+
+# Affinities
+def sm(c: _Coefficients, /) -> Matrix: ...
+def scaled_sm(c: _Coefficients, scale: int, /) -> Sparse: ...
+def l1_share(c: _Coefficients, rho: float, /) -> Matrix: ...
+def svdm(
+    c: _Coefficients, rank: int, right_side: bool, exponent: float, clip: bool, neighbors: int, /
+) -> Matrix: ...
+def ipm(
+    c: _Coefficients, norms: Dense, exponent: float, clip: bool, neighbors: int, /
+) -> Matrix: ...
+
+# The spectral step
+def spectral_embedding(
+    graph: Matrix, count: int, self_loops: bool, /
+) -> tuple[Dense, Dense, bool]: ...
+def cluster_directions(
+    embedding: Dense, clusters: int, restarts: int, seed: int, /
+) -> Integers: ...

@@ -1,0 +1,45 @@
+"""Every representation, in each of its forms, and every affinity."""
+
+from subspan.affinity import IPM, SM, SSM, SVDM, L1Share
+from subspan.representation import (
+    CIL2,
+    FSCNN,
+    L0SSC,
+    LRR,
+    LRRSC,
+    LRSC,
+    LSR,
+    OMP,
+    SCUFS,
+    SMR,
+    SSC,
+    EnSC,
+    LatLRR,
+)
+
+DEFAULTS = [
+    LSR(),
+    SMR(),
+    SSC(),
+    LRR(),
+    LRRSC(),
+    LRSC(),
+    LatLRR(),
+    OMP(),
+    L0SSC(),
+    EnSC(),
+    FSCNN(),
+    CIL2(),
+    SCUFS(),
+]
+VARIANTS = [
+    LSR(zero_diagonal=False),
+    SSC(20, affine=True),
+    SSC(800, affine=True),
+    SSC(None, 20),
+    SSC(20, 20, affine=True),
+    CIL2(form="row"),
+    SCUFS(laplacian=True),
+]
+REPRESENTATIONS = DEFAULTS + VARIANTS
+AFFINITIES = [SM(), SSM(), L1Share(0.8), SVDM(), IPM(), SVDM(top_k=8, n_neighbors=8), IPM(top_k=8)]

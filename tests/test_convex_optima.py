@@ -1,0 +1,120 @@
+"""Each convex solver against a general-purpose one."""
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.sparse import csr_array
+from tests.references import objectives
+
+from subspan.datasets import make_subspaces
+from subspan.representation import LRR, LRRSC, LRSC, SSC, EnSC, LatLRR
+
+
+def optimum(objective, constraints=()):
+    return cp.Problem(cp.Minimize(objective), constraints).solve(solver=cp.CLARABEL)
+
+
+@pytest.fixture(params=[(15, 6), (9, 14)], ids=["tall", "wide"])
+def tiny(request):
+    return 2 * make_subspaces(*request.param, 3, 2, noise=0.2, random_state=1)[0]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        SSC(20, ridge=0, affine=affine, solver=solver)
+        for affine in (False, True)
+        for solver in ("active_set", "admm")
+    ]
+    + [SSC(300, affine=True, ridge=0.3, solver=s) for s in ("active_set", "newton", "admm")]
+    + [SSC(noise, 5, affine, ridge=0) for noise in (None, 20) for affine in (False, True)],
+    ids=repr,
+)
+def test_ssc(small, model):
+    noise, outliers = objectives.ssc_weights(small, model.alpha_noise, model.alpha_outliers)
+    C = cp.Variable((len(small),) * 2)
+    cost, rest = cp.sum(cp.abs(C)) + model.ridge / 2 * cp.sum_squares(C), small - C @ small
+    if model.alpha_outliers:
+        E = cp.Variable(small.shape) if model.alpha_noise else rest
+        cost, rest = cost + outliers * cp.sum(cp.abs(E)), rest - E
+    if model.alpha_noise:
+        cost += noise / 2 * cp.sum_squares(rest)
+    best = optimum(cost, [cp.diag(C) == 0] + [cp.sum(C, axis=1) == 1] * model.affine)
+
+    for stop, gap in [({"tol": 1e-3}, 1e-2), ({"tol": 1e-6, "max_iter": 10**6}, 1e-4)]:
+        coef = model.set_params(**stop).fit(small).coef_.toarray()
+        value = objectives.ssc(small, coef, model.alpha_noise, model.alpha_outliers, model.ridge)
+        assert value == pytest.approx(best, rel=gap)
+        assert model.objective_history_[-1] == pytest.approx(best, rel=gap)
+        assert not coef.diagonal().any()
+        if model.affine:
+            assert_allclose(coef.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("l1_ratio", [0.3, 0.9, 1])
+def test_ensc(small, l1_ratio):
+    C = cp.Variable((len(small),) * 2)
+    weights = 30 * l1_ratio / objectives.coherences(small)
+    cost = l1_ratio * cp.sum(cp.abs(C)) + (1 - l1_ratio) / 2 * cp.sum_squares(C)
+    cost += cp.sum_squares(np.diag(np.sqrt(weights / 2)) @ (small - C @ small))
+    best = optimum(cost, [cp.diag(C) == 0])
+    model = EnSC(30, l1_ratio).fit(small)
+    assert objectives.ensc(small, model.coef_, 30, l1_ratio) == pytest.approx(best, rel=1e-6)
+    assert model.objective_history_[-1] == pytest.approx(best, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("density", "n_features", "storage", "cache_mb"),
+    [(1, 60, np.asarray, 0), (1, 400, np.asarray, 512), (1, 400, np.asarray, 2.5),
+     (0.2, 60, np.asarray, 0), (0.2, 60, csr_array, 512), (0.003, 9000, csr_array, 0)],
+)  # fmt: skip
+@pytest.mark.parametrize("affine", [False, True])
+def test_active_set_meets_the_optimality_conditions_on_every_dictionary(
+    density, n_features, storage, cache_mb, affine
+):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(601, n_features)) * (rng.random((601, n_features)) < density)
+    model = SSC(1.5, affine=affine, ridge=0, tol=1e-6, cache_mb=cache_mb)
+    coef = model.fit(storage(X)).coef_.toarray()
+    slopes = objectives.ssc_weights(X, 1.5, None)[0] * (X - coef @ X) @ X.T
+    if affine:
+        used = np.abs(coef).argmax(axis=1)[:, None]
+        slopes -= np.take_along_axis(slopes - np.sign(coef), used, axis=1)
+    np.fill_diagonal(slopes, 0)
+    assert model.n_iter_ > 1
+    assert np.abs(slopes).max() < 1 + 1e-4
+    assert_allclose(slopes[coef != 0], np.sign(coef[coef != 0]), atol=1e-7)
+
+
+@pytest.mark.parametrize("method", [LRR, LRRSC])
+@pytest.mark.parametrize(("lam", "rank"), [(0.01, None), (0.3, None), (2, None), (0.6, 3)])
+def test_low_rank(tiny, method, lam, rank):
+    u, values, vt = np.linalg.svd(tiny, full_matrices=False)
+    A = (u * values)[:, :rank] @ vt[:rank]
+    C = cp.Variable((len(tiny),) * 2, symmetric=method is LRRSC)
+    best = optimum(cp.normNuc(C) + lam * cp.sum(cp.norm(tiny - C @ A, axis=1)))
+    model = method(lam, rank).fit(tiny)
+    assert objectives.lrr(tiny, model.coef_, lam, A) == pytest.approx(best, rel=1e-4)
+    assert model.objective_history_[-1] == pytest.approx(best, rel=1e-4)
+    if method is LRRSC:
+        assert_allclose(model.coef_, model.coef_.T, atol=1e-12)
+
+
+def test_lrsc(tiny):
+    C = cp.Variable((len(tiny),) * 2)
+    best = optimum(cp.normNuc(C) + 0.9 / 2 * cp.sum_squares(tiny - C @ tiny))
+    model = LRSC(0.9).fit(tiny)
+    assert objectives.fscnn(tiny, model.coef_, slice(None), 1 / 0.9) * 0.9 == pytest.approx(best)
+    assert model.objective_history_[-1] == pytest.approx(best)
+
+
+@pytest.mark.parametrize("lam", [0.1, 0.4])
+def test_latlrr(tiny, lam):
+    C, L = (cp.Variable((size, size)) for size in tiny.shape)
+    best = optimum(cp.normNuc(C) + cp.normNuc(L) + lam * cp.sum(cp.abs(tiny - C @ tiny - tiny @ L)))
+    for tol, gap in [(1e-3, 1e-2), (1e-6, 1e-4)]:
+        model = LatLRR(lam, 10**5, tol).fit(tiny)
+        value = objectives.latlrr(tiny, model.coef_, model.latent_, lam)
+        assert value == pytest.approx(best, rel=gap)
+        assert model.objective_history_[-1] == pytest.approx(best, rel=gap)

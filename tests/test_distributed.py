@@ -1,0 +1,76 @@
+"""The per-sample solvers on other processes."""
+
+import os
+import signal
+from collections import Counter
+
+import pytest
+from distributed import Client, LocalCluster, WorkerPlugin
+from joblib import parallel_config
+from numpy.testing import assert_allclose
+from scipy.sparse import csr_array
+from sklearn.base import clone
+
+from subspan.datasets import make_subspaces
+from subspan.representation import L0SSC, OMP, SSC, EnSC
+
+X, _ = make_subspaces(1500, 30, noise=0.2, random_state=0)
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def assert_same_as_local(model, samples, **config):
+    local = clone(model).fit(samples)
+    with parallel_config(**config):
+        remote = clone(model).fit(samples)
+    assert_allclose(remote.coef_.toarray(), local.coef_.toarray(), atol=1e-9)
+    assert_allclose(remote.objective_history_[-1], local.objective_history_[-1])
+
+
+def test_local_processes():
+    assert_same_as_local(EnSC(), X, backend="loky", n_jobs=2)
+
+
+@pytest.mark.parametrize("model", [OMP(), EnSC(), SSC(20), L0SSC()], ids=repr)
+@pytest.mark.parametrize("samples", [X, csr_array(X)], ids=["dense", "sparse"])
+def test_dask(client, model, samples):
+    assert_same_as_local(model, samples, backend="dask")
+
+
+def test_x_reaches_each_worker_once(client):
+    client.restart()
+    with parallel_config(backend="dask"):
+        EnSC().fit(X)
+
+    def events(dask_worker):
+        log = [entry for entry in dask_worker.state.log if len(entry) > 2]
+        arrivals = ("receive-from-scatter", "receive-dep")
+        return [e[0] for e in log if e[1] in arrivals], dask_worker.state.executed_count
+
+    for arrivals, tasks in client.run(events).values():
+        assert Counter(key.split("-")[0] for key in arrivals)["ndarray"] == 1
+        assert tasks > 0
+
+
+def test_a_worker_is_killed_midway(client, tmp_path):
+    marker = str(tmp_path / "killed")
+
+    class KillTheHolderOfX(WorkerPlugin):
+        def setup(self, worker):
+            self.worker = worker
+
+        def transition(self, key, start, finish, **kwargs):
+            holds_x = any(entry[1] == "receive-from-scatter" for entry in self.worker.state.log)
+            if finish == "executing" and holds_x and not os.path.exists(marker):
+                os.mkdir(marker)
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    client.restart()
+    client.register_plugin(KillTheHolderOfX())
+    assert_same_as_local(EnSC(), X, backend="dask")
+    assert os.path.exists(marker)

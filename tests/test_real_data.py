@@ -1,0 +1,50 @@
+"""Published figures. These tests need SUBSPAN_DATA."""
+
+import numpy as np
+import pytest
+from tests.references import objectives
+
+from subspan import SubspaceClustering
+from subspan.affinity import L1Share
+from subspan.metrics import clustering_accuracy
+from subspan.representation import LRR, SSC
+
+
+def test_affine_ssc_on_hopkins155(data):
+    errors = []
+    for X, y in data.hopkins():
+        stages = {"representation": SSC(800, affine=True), "affinity": L1Share(0.7)}
+        labels = SubspaceClustering(len(set(y)), **stages, random_state=0).fit_predict(X)
+        errors.append(1 - clustering_accuracy(y, labels))
+    assert len(errors) == 155
+    assert np.mean(errors) <= 0.023
+
+
+def test_lrr_reaches_the_authors_objective(data):
+    X = data.load("yaleb10")[0] / 255
+    assert objectives.lrr(X, LRR(0.18).fit(X).coef_, 0.18) == pytest.approx(232.674, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "affinity", "published"),
+    [("yaleb10", 2, "SSM", 93.6), ("ar20", 1, "SM", 81.0), ("usps1000", 2, "SVDM", 90.3)],
+)
+def test_fu_et_als_best_accuracy_is_reached(data, name, method, affinity, published):
+    from bench.fu_tables import TABLES, cells
+
+    scores = next(found for a, found, _ in cells(name, TABLES[name][method]) if a == affinity)
+    assert scores.mean() >= published
+
+
+@pytest.mark.parametrize("representation", ["auto", "scufs", "lsr", "lrr"])
+def test_defaults_on_faces(data, representation):
+    X, y = data.load("yaleb10")
+    labels = SubspaceClustering(10, representation=representation, random_state=0).fit_predict(X)
+    assert clustering_accuracy(y, labels) >= 0.95
+
+
+@pytest.mark.parametrize("representation", ["lsr", "smr", "omp", SSC(None, 20)], ids=repr)
+def test_float32_gives_the_same_clusters(data, representation):
+    X = data.load("yaleb10")[0][:192]
+    model = SubspaceClustering(3, representation=representation, random_state=0)
+    assert clustering_accuracy(model.fit_predict(X), model.fit_predict(X.astype("f4"))) >= 0.99

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.feature_selection import SelectFromModel
+from sklearn.metrics import roc_auc_score
+from tests.references import solvers
+
+from subspan.datasets import make_subspaces
+from subspan.representation import CIL2, SCUFS
+
+
+def with_noise_features(n_samples, n_real, size=1.0, seed=0):
+    X, _ = make_subspaces(n_samples, n_real, noise=0.05, random_state=seed)
+    noise = np.random.default_rng(seed + 1).normal(size=X.shape)
+    return np.hstack([X / X.std(axis=0), size * noise]), np.arange(2 * n_real) < n_real
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("beta", [0, 0.5])
+@pytest.mark.parametrize("fixed", [None, "L", "R"])
+def test_steps_match_the_reference(small, beta, fixed):
+    model = SCUFS(50, laplacian=beta > 0, beta=beta or 1, fixed=fixed, max_iter=6, tol=0).fit(small)
+    coef, dictionary, norms = solvers.scufs(small, 50, 6, beta, fixed)
+    assert_allclose(model.coef_ @ np.eye(len(small)), coef, atol=1e-4)
+    assert_allclose(model.dictionary_, dictionary, atol=1e-4)
+    assert_allclose(model.feature_norms_, norms, atol=1e-4)
+    squares = (small - coef @ dictionary) ** 2
+    assert_allclose(model.weights_, np.exp(-squares / (2 * squares.mean())), atol=1e-3)
+
+
+def test_score_is_the_share_explained_without_the_feature(small):
+    model = SCUFS().fit(small)
+    A = model.dictionary_ / np.sqrt(np.mean(np.sum(small**2, axis=1)))
+    predicted = solvers.weighted_ridge(A.T, 1, 2 / model.gamma) @ small.T
+    share = 1 - np.sum((small.T - predicted) ** 2, axis=1) / np.sum(small**2, axis=0)
+    assert_allclose(model.feature_scores_, share.clip(0), atol=1e-8)
+
+
+@pytest.mark.parametrize("shape", [(300, 70), (100, 70), (60, 200)])
+@pytest.mark.parametrize("size", [1, 2])
+def test_real_features_rank_above_noise(shape, size):
+    X, is_real = with_noise_features(*shape, size)
+    assert roc_auc_score(is_real, SCUFS().fit(X).feature_scores_) >= 0.95
+
+
+def test_it_is_a_feature_selector():
+    X, is_real = with_noise_features(300, 70)
+    assert_array_equal(SCUFS().fit_transform(X), X[:, is_real])
+    assert_array_equal(SelectFromModel(SCUFS()).fit(X).get_support(), is_real)
+    chosen = SCUFS(n_features_to_select=9).fit(X).selected_features_
+    assert len(chosen) == 9
+    assert is_real[chosen].all()
+
+
+@pytest.mark.parametrize("model", [SCUFS(), SCUFS(fixed="L"), CIL2()], ids=repr)
+def test_weights_mark_the_corrupted_entries(model):
+    clean, _ = make_subspaces(100, 300, noise=0.02, random_state=0)
+    is_hit = np.random.default_rng(1).random(clean.shape) < 0.02
+    weights = model.fit(np.where(is_hit, 0.3, clean)).weights_
+    assert roc_auc_score(is_hit.ravel(), -weights.ravel()) > 0.95
+
+
+def test_a_collapse_is_an_error():
+    with pytest.raises(ValueError, match="gamma is too small"):
+        SCUFS(gamma=1e-3).fit(np.random.default_rng(0).normal(size=(40, 30)))
