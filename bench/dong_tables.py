@@ -45,7 +45,7 @@ def run_trial(name, column, subjects):
     if subjects:
         X, y = X[np.isin(y, subjects)], y[np.isin(y, subjects)]
     labels = model(name, column, len(np.unique(y))).fit_predict(X / 255 if name == "yaleb" else X)
-    return key(name, column, subjects), 100 - accuracy(y, labels)
+    return (name, column, subjects), 100 - accuracy(y, labels)
 
 
 def read_results(path):
@@ -102,9 +102,9 @@ def main():
     options.results.parent.mkdir(parents=True, exist_ok=True)
     with options.results.open("a", buffering=1) as file:
         print(file=file)  # Ends a line that an interruption cut short.
-        for name, error in tqdm(runs, total=len(missing)):
-            results[name] = error
-            print(json.dumps([name, error]), file=file)
+        for trial, error in tqdm(runs, total=len(missing)):
+            results[key(*trial)] = error
+            print(json.dumps([key(*trial), error]), file=file)
     print_tables(cells, results)
 
 

@@ -1,8 +1,9 @@
 """Timing, scoring and Markdown tables."""
 
-import resource
-import sys
+import multiprocessing
+import re
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -26,9 +27,16 @@ def settle():
 
 
 def peak_gigabytes():
-    """The most memory that this process has held."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    """The most memory that this process has held. Unlike getrusage's, it is not inherited."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e9
+
+
+def in_new_process(function, *arguments):
+    """Call a function in a process that starts with only the libraries loaded."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["subspan"])
+    with context.Pool(1) as pool:
+        return pool.apply(function, arguments)
 
 
 def accuracy(y, labels):

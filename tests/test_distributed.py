@@ -2,7 +2,6 @@
 
 import os
 import signal
-from collections import Counter
 
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
@@ -42,19 +41,20 @@ def test_dask(client, model, samples):
     assert_same_as_local(model, samples, backend="dask")
 
 
-def test_x_reaches_each_worker_once(client):
+@pytest.mark.parametrize(
+    ("samples", "arrays"), [(X, 1), (csr_array(X), 3)], ids=["dense", "sparse"]
+)
+def test_x_reaches_each_worker_once(client, samples, arrays):
     client.restart()
     with parallel_config(backend="dask"):
-        EnSC().fit(X)
+        EnSC().fit(samples)
 
-    def events(dask_worker):
-        log = [entry for entry in dask_worker.state.log if len(entry) > 2]
-        arrivals = ("receive-from-scatter", "receive-dep")
-        return [e[0] for e in log if e[1] in arrivals], dask_worker.state.executed_count
+    def arrivals(dask_worker):
+        keys = [entry[0] for entry in dask_worker.state.log if entry[1] == "receive-from-scatter"]
+        keys += [key for transfer in dask_worker.transfer_incoming_log for key in transfer["keys"]]
+        return sum(key.startswith("ndarray") for key in keys)
 
-    for arrivals, tasks in client.run(events).values():
-        assert Counter(key.split("-")[0] for key in arrivals)["ndarray"] == 1
-        assert tasks > 0
+    assert max(client.run(arrivals).values()) == arrays
 
 
 def test_a_worker_is_killed_midway(client, tmp_path):

@@ -46,7 +46,9 @@ def test_real_features_rank_above_noise(shape, size):
 def test_it_is_a_feature_selector():
     X, is_real = with_noise_features(300, 70)
     assert_array_equal(SCUFS().fit_transform(X), X[:, is_real])
-    assert_array_equal(SelectFromModel(SCUFS()).fit(X).get_support(), is_real)
+    assert_array_equal(
+        SelectFromModel(SCUFS(), importance_getter="feature_scores_").fit(X).get_support(), is_real
+    )
     chosen = SCUFS(n_features_to_select=9).fit(X).selected_features_
     assert len(chosen) == 9
     assert is_real[chosen].all()
@@ -62,4 +64,4 @@ def test_weights_mark_the_corrupted_entries(model):
 
 def test_a_collapse_is_an_error():
     with pytest.raises(ValueError, match="gamma is too small"):
-        SCUFS(gamma=1e-3).fit(np.random.default_rng(0).normal(size=(40, 30)))
+        SCUFS(gamma=1).fit(np.eye(20))

@@ -24,11 +24,12 @@ void bind_affinities(py::module_& module) {
     return run([&, c = coefficients_view(c)] { return svd_affinity(c, options); });
   });
 
-  module.def("ipm", [](py::handle c, py::handle norms, double exponent, bool clip, Index neighbors) {
-    return run([&, c = coefficients_view(c), norms = to_vector(norms)] {
-      return inner_product_affinity(c, norms, {exponent, clip, neighbors});
-    });
-  });
+  module.def("ipm",
+             [](py::handle c, py::handle norms, double exponent, bool clip, Index neighbors) {
+               return run([&, c = coefficients_view(c), norms = to_vector(norms)] {
+                 return inner_product_affinity(c, norms, {exponent, clip, neighbors});
+               });
+             });
 }
 
 }  // namespace subspan::bindings

@@ -80,8 +80,9 @@ py::object to_python(Factored&& factors) {
 }
 
 py::object to_python(History&& history) {
-  return py::make_tuple(py::array_t<double>(std::ssize(history.objective), history.objective.data()),
-                        history.converged);
+  return py::make_tuple(
+      py::array_t<double>(std::ssize(history.objective), history.objective.data()),
+      history.converged);
 }
 
 }  // namespace subspan::bindings

@@ -5,9 +5,8 @@
 namespace subspan::bindings {
 
 void bind_linalg(py::module_& module) {
-  module.def("first_copies", [](py::handle x) {
-    return run([x = any_view(x)] { return first_copies(x); });
-  });
+  module.def("first_copies",
+             [](py::handle x) { return run([x = any_view(x)] { return first_copies(x); }); });
 
   module.def("principal_coordinates", [](py::handle x, Index count) {
     return run([x = dense_view(x), count] {
@@ -17,7 +16,8 @@ void bind_linalg(py::module_& module) {
   });
 
   module.def("top_k", [](py::handle c, Index count, bool by_magnitude, bool skip_diagonal) {
-    return run([&, c = coefficients_view(c)] { return top_k(c, {count, by_magnitude}, skip_diagonal); });
+    return run(
+        [&, c = coefficients_view(c)] { return top_k(c, {count, by_magnitude}, skip_diagonal); });
   });
 }
 

@@ -7,25 +7,25 @@
 namespace subspan::bindings {
 
 void bind_per_sample(py::module_& module) {
-  module.def("coherences", [](py::handle x) {
-    return run([x = any_view(x)] { return coherences(x); });
-  });
+  module.def("coherences",
+             [](py::handle x) { return run([x = any_view(x)] { return coherences(x); }); });
 
-  module.def("elastic_net",
-             [](py::handle x, Index begin, Index size, double cache_bytes, double threshold,
-                bool relative, double ridge, bool affine, Index max_iter, double tol) {
-               const ElasticNetOptions options{threshold, relative, ridge, affine, {max_iter, tol}};
-               return run([&, x = any_view(x)] {
-                 const auto dictionary = make_dictionary(x, elastic_net_workload(size, cache_bytes));
-                 return elastic_net(*dictionary, {begin, size}, options);
-               });
-             });
+  module.def(
+      "elastic_net", [](py::handle x, Index begin, Index size, double cache_bytes, double threshold,
+                        bool relative, double ridge, bool affine, Index max_iter, double tol) {
+        const ElasticNetOptions options{threshold, relative, ridge, affine, {max_iter, tol}};
+        return run([&, x = any_view(x)] {
+          const auto dictionary = make_dictionary(x, elastic_net_workload(size, cache_bytes));
+          return elastic_net(*dictionary, {begin, size}, options);
+        });
+      });
 
   module.def("omp", [](py::handle x, Index begin, Index size, double cache_bytes, Index atoms,
                        double tol, bool shortlist) {
     const OmpOptions options{atoms, tol, shortlist};
     return run([&, x = any_view(x)] {
-      return omp(*make_dictionary(x, omp_workload(size, options, cache_bytes)), {begin, size}, options);
+      return omp(*make_dictionary(x, omp_workload(size, options, cache_bytes)), {begin, size},
+                 options);
     });
   });
 

@@ -5,10 +5,10 @@
 #include "representation/cil2.hpp"
 #include "representation/fscnn.hpp"
 #include "representation/latlrr.hpp"
-#include "representation/lrsc.hpp"
-#include "representation/scufs.hpp"
 #include "representation/lrr.hpp"
+#include "representation/lrsc.hpp"
 #include "representation/lsr.hpp"
+#include "representation/scufs.hpp"
 #include "representation/smr.hpp"
 #include "representation/ssc_admm.hpp"
 
@@ -23,11 +23,12 @@ void bind_representations(py::module_& module) {
     return run([&, x = sparse_view(x)] { return sparse_lsr_core(x, lambda); });
   });
 
-  module.def("sparse_lsr_top_k", [](py::handle x, py::handle core, bool zero_diagonal, Index count, bool by_magnitude) {
-    return run([&, x = sparse_view(x), core = dense_view(core)] {
-      return sparse_lsr_top_k(x, core, zero_diagonal, {count, by_magnitude});
-    });
-  });
+  module.def("sparse_lsr_top_k",
+             [](py::handle x, py::handle core, bool zero_diagonal, Index count, bool by_magnitude) {
+               return run([&, x = sparse_view(x), core = dense_view(core)] {
+                 return sparse_lsr_top_k(x, core, zero_diagonal, {count, by_magnitude});
+               });
+             });
 
   module.def("smr", [](py::handle x, double lambda, Index neighbors, double epsilon) {
     return run([&, x = dense_view(x)] { return smr(x, {lambda, neighbors, epsilon}); });
@@ -39,28 +40,31 @@ void bind_representations(py::module_& module) {
     return run([&, x = dense_view(x)] { return lrr(x, options); });
   });
 
-  module.def("ssc_admm",
-             [](py::handle x, double l1, double l2, double ridge, bool affine, Index max_iter, double tol) {
-               const SscOptions options{{l1, l2}, ridge, affine, {max_iter, tol}};
-               const AnyView data = any_view(x);
-               if (const auto* narrow = std::get_if<ViewOf<float>>(&data)) {
-                 return run([&] { return ssc_admm(*narrow, options); });
-               }
-               return run([&, x = dense_view(x)] { return ssc_admm(x, options); });
+  module.def("ssc_admm", [](py::handle x, double l1, double l2, double ridge, bool affine,
+                            Index max_iter, double tol) {
+    const SscOptions options{{l1, l2}, ridge, affine, {max_iter, tol}};
+    const AnyView data = any_view(x);
+    if (const auto* narrow = std::get_if<ViewOf<float>>(&data)) {
+      return run([&] { return ssc_admm(*narrow, options); });
+    }
+    return run([&, x = dense_view(x)] { return ssc_admm(x, options); });
+  });
+
+  module.def(
+      "affine_newton", [](py::handle x, double lambda, double ridge, Index max_iter, double tol) {
+        return run(
+            [&, x = dense_view(x)] { return affine_newton(x, {lambda, ridge, {max_iter, tol}}); });
+      });
+
+  module.def("lrsc",
+             [](py::handle x, double tau, double alpha, double gamma, Index max_iter, double tol) {
+               const LrscOptions options{tau, alpha, gamma, {max_iter, tol}};
+               return run([&, x = dense_view(x)] { return lrsc(x, options); });
              });
 
-  module.def("affine_newton", [](py::handle x, double lambda, double ridge, Index max_iter, double tol) {
-    return run([&, x = dense_view(x)] { return affine_newton(x, {lambda, ridge, {max_iter, tol}}); });
-  });
-
-  module.def("lrsc", [](py::handle x, double tau, double alpha, double gamma,
-                        Index max_iter, double tol) {
-    const LrscOptions options{tau, alpha, gamma, {max_iter, tol}};
-    return run([&, x = dense_view(x)] { return lrsc(x, options); });
-  });
-
   module.def("latlrr", [](py::handle x, double lambda, Index max_iter, double tol) {
-    auto result = without_gil([&, x = dense_view(x)] { return latlrr(x, {lambda, {max_iter, tol}}); });
+    auto result =
+        without_gil([&, x = dense_view(x)] { return latlrr(x, {lambda, {max_iter, tol}}); });
     return to_tuple(result.solution, result.latent);
   });
 

@@ -6,8 +6,8 @@ namespace subspan::bindings {
 
 void bind_spectral(py::module_& module) {
   module.def("spectral_embedding", [](py::handle graph, Index count, bool self_loops) {
-    EigenRows pairs =
-        without_gil([&, graph = any_view(graph)] { return spectral_embedding(graph, count, self_loops); });
+    EigenRows pairs = without_gil(
+        [&, graph = any_view(graph)] { return spectral_embedding(graph, count, self_loops); });
     return py::make_tuple(to_python(std::move(pairs.values)), to_python(std::move(pairs.vectors)),
                           pairs.converged);
   });

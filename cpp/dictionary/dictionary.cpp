@@ -32,7 +32,8 @@ std::unique_ptr<Dictionary> choose(const X& x, const Workload& work) {
   // Costs are float32 multiply-adds for each atom of the dictionary.
   const double n = double(x.cols()), d = double(x.rows());
   const double sparse_cost = entries_per_sample(x) / kSparseRate;
-  const double product_cost = std::is_same_v<X, SparseView> ? sparse_cost : std::min(d, sparse_cost);
+  const double product_cost =
+      std::is_same_v<X, SparseView> ? sparse_cost : std::min(d, sparse_cost);
   const double screens = double(work.fits) * work.screens;
   // Without an exact cache, each screen comes with a Gram matrix of some three times the atoms.
   const double inner_cost = screens * 18 * work.atoms * work.atoms * product_cost / n;
@@ -56,7 +57,8 @@ std::unique_ptr<Dictionary> make_dictionary(const AnyView& x, const Workload& wo
       [&](const auto& matrix) {
         auto dictionary = choose(matrix, workload);
         for (Index j = 0; j < matrix.cols(); ++j) {
-          dictionary->longest_atom = std::max<double>(dictionary->longest_atom, matrix.col(j).norm());
+          dictionary->longest_atom =
+              std::max<double>(dictionary->longest_atom, matrix.col(j).norm());
         }
         return dictionary;
       },

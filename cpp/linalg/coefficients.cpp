@@ -36,7 +36,9 @@ void offer_block(const FactoredView<T>& c, Block block, Workspace& work) {
 
 std::pair<Index, Index> shape(const Coefficients& c) {
   return std::visit(
-      Overloaded{[]<class T>(const FactoredView<T>& f) { return std::pair(f.atoms.cols(), f.codes.cols()); },
+      Overloaded{[]<class T>(const FactoredView<T>& f) {
+                   return std::pair(f.atoms.cols(), f.codes.cols());
+                 },
                  [](const auto& matrix) { return std::pair(matrix.rows(), matrix.cols()); }},
       c);
 }
@@ -81,7 +83,8 @@ Sparse top_k(const Coefficients& c, const Selection& selection, bool skip_diagon
   return build_columns(rows, n, block_size, [&](Block block, ColumnWriter& writer) {
     Workspace& work = workspaces[block];
     work.selectors.resize(block.size);
-    for (Index j = 0; j < block.size; ++j) work.selectors[j].reset(selection, skip_diagonal ? block.begin + j : -1);
+    for (Index j = 0; j < block.size; ++j)
+      work.selectors[j].reset(selection, skip_diagonal ? block.begin + j : -1);
     std::visit([&](const auto& matrix) { offer_block(matrix, block, work); }, c);
     for (TopK& selector : work.selectors) writer.append(selector.finish());
     progress.advance(block.size);

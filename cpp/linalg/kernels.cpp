@@ -30,8 +30,8 @@ SUBSPAN_WIDE void combine_short(const T* matrix, Index stride, Index length, con
                                 const T* weights, Index count, T keep, T* out) {
   constexpr Index kLanes = 32 / sizeof(T);
   Index i = 0;
-#define SUBSPAN_COMBINE(Count, Lanes)                                                 \
-  for (; i + Count * Lanes <= length; i += Count * Lanes) {                           \
+#define SUBSPAN_COMBINE(Count, Lanes)                                                       \
+  for (; i + Count * Lanes <= length; i += Count * Lanes) {                                 \
     combine_rows<Count, Lanes>(matrix + i, stride, columns, weights, count, keep, out + i); \
   }
   SUBSPAN_COMBINE(8, kLanes)

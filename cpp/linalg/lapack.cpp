@@ -105,7 +105,8 @@ Cholesky::Cholesky(Matrix semidefinite, double ridge) : lower_(std::move(semidef
   lower_.diagonal().array() += ridge;
   const int n = blas_int(lower_.rows());
   int info = 0;
-  if (n > 0) with_threaded_blas(cube(n) / 3, [&] { dpotrf_("L", &n, lower_.data(), &n, &info, 1); });
+  if (n > 0)
+    with_threaded_blas(cube(n) / 3, [&] { dpotrf_("L", &n, lower_.data(), &n, &info, 1); });
   if (info != 0 || !lower_.diagonal().allFinite()) {
     throw std::domain_error(
         "the regularised system is singular in float64: the regularisation is too weak for the "

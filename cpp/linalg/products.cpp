@@ -109,7 +109,8 @@ MatrixOf<T> lower_product(Operand<T> a, Operand<T> b) {
   for_lower_tiles(n, size, [&](Index row, Index col, Index height, Index width) {
     const Operand<T> left = a.block(row, 0, height, k);
     auto tile = out.block(row, col, height, width);
-    if (row != col || !is_gram) return multiply_tile<T>(left, b.block(0, col, k, width), tile, 1, 0);
+    if (row != col || !is_gram)
+      return multiply_tile<T>(left, b.block(0, col, k, width), tile, 1, 0);
     using Strided = Eigen::Map<const MatrixOf<T>, 0, Eigen::OuterStride<>>;
     const Eigen::OuterStride<> stride(left.stride);
     tile.setZero();

@@ -83,11 +83,13 @@ MatrixOf<T> evaluate(const Expression& expression) {
 // The squared length of each row, summed column by column.
 template <class A>
 Vector row_squares(const A& a) {
-  return parallel_sum<Vector>(a.cols(), 8 * grain(a.rows()), Vector::Zero(a.rows()), [&](Block block) {
-    Vector sum = Vector::Zero(a.rows());
-    for (Index j = block.begin; j < block.end(); ++j) sum += a.col(j).template cast<double>().cwiseAbs2();
-    return sum;
-  });
+  return parallel_sum<Vector>(a.cols(), 8 * grain(a.rows()), Vector::Zero(a.rows()),
+                              [&](Block block) {
+                                Vector sum = Vector::Zero(a.rows());
+                                for (Index j = block.begin; j < block.end(); ++j)
+                                  sum += a.col(j).template cast<double>().cwiseAbs2();
+                                return sum;
+                              });
 }
 
 // A dense matrix as type T: borrowed if it has that type, and otherwise a copy.

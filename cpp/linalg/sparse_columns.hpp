@@ -34,9 +34,9 @@ Sparse sparse_from_dense(const ViewOf<T>& dense) {
                          std::vector<Entry> column;
                          for (Index j = block.begin; j < block.end(); ++j) {
                            column.clear();
- for (int i = 0; i < dense.rows(); ++i) {
- if (dense(i, j) != 0) column.push_back({i, dense(i, j)});
-}
+                           for (int i = 0; i < dense.rows(); ++i) {
+                             if (dense(i, j) != 0) column.push_back({i, dense(i, j)});
+                           }
                            writer.append(column);
                          }
                        });

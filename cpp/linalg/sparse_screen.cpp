@@ -73,8 +73,8 @@ void SparseScreen::offer(const Vectors& vectors, std::span<TopK* const> selector
   }
   for (Index first = 0; first < size_; first += 2) {
     if (first % 4096 == 0) poll();
-    const SharedEntry *begin = entries_.data() + starts_[first / 2];
-    const SharedEntry *end = entries_.data() + starts_[first / 2 + 1];
+    const SharedEntry* begin = entries_.data() + starts_[first / 2];
+    const SharedEntry* end = entries_.data() + starts_[first / 2 + 1];
     if (count > 16) {
       multiply_pair<6>(begin, end, vectors.data(), values);
     } else {

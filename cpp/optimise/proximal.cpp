@@ -74,13 +74,15 @@ SplitSums NuclearSplit::step(double penalty) {
   state_ = evaluate(state_ + kRelaxation * (point - dense_z_));
   z = shrink_singular_values(view(state_), 1 / penalty);
   Matrix next = to_dense(z);
-  const Residuals sums = parallel_sum(next.cols(), grain(next.rows()), Residuals{}, [&](Block block) {
-    const auto part = [&](Matrix& m) { return m.middleCols(block.begin, block.size); };
-    const Residuals squares{(part(point) - part(next)).squaredNorm(), (part(next) - part(dense_z_)).squaredNorm(),
-                            part(next).squaredNorm(), (part(state_) - part(next)).squaredNorm()};
-    part(point) = 2 * part(next) - part(state_);
-    return squares;
-  });
+  const Residuals sums =
+      parallel_sum(next.cols(), grain(next.rows()), Residuals{}, [&](Block block) {
+        const auto part = [&](Matrix& m) { return m.middleCols(block.begin, block.size); };
+        const Residuals squares{
+            (part(point) - part(next)).squaredNorm(), (part(next) - part(dense_z_)).squaredNorm(),
+            part(next).squaredNorm(), (part(state_) - part(next)).squaredNorm()};
+        part(point) = 2 * part(next) - part(state_);
+        return squares;
+      });
   dense_z_.swap(next);
   return {sums, z.values.sum()};
 }

@@ -4,8 +4,8 @@
 
 #include "linalg/kernels.hpp"
 #include "linalg/products.hpp"
-#include "optimise/columns.hpp"
 #include "linalg/svd.hpp"
+#include "optimise/columns.hpp"
 
 // The atoms a_i are the samples' principal coordinates times √λ, under a leading 1 for the
 // constraint. The dual has one variable for each of those rows, and is piecewise quadratic:
@@ -81,14 +81,17 @@ class DualSolver {
     hessian_.setIdentity(leading_, leading_);
     hessian_(0, 0) = count > 0 ? 1e-9 : 1;
     if (count > 0) {
-      hessian_.selfadjointView<Eigen::Lower>().rankUpdate(used_.leftCols(count), 1 / options_.ridge);
+      hessian_.selfadjointView<Eigen::Lower>().rankUpdate(used_.leftCols(count),
+                                                          1 / options_.ridge);
     }
     direction_ = gradient_;
-    direction_.head(leading_) = Eigen::LDLT<Eigen::Ref<Matrix>>(hessian_).solve(gradient_.head(leading_));
+    direction_.head(leading_) =
+        Eigen::LDLT<Eigen::Ref<Matrix>>(hessian_).solve(gradient_.head(leading_));
     score(direction_, sample, step_);
 
     // The dual's derivative along the direction falls, and is piecewise linear in the length t.
-    const double rise = direction_.dot(atoms_.col(sample)) - direction_.tail(tail).dot(y_.tail(tail));
+    const double rise =
+        direction_.dot(atoms_.col(sample)) - direction_.tail(tail).dot(y_.tail(tail));
     const double bend = direction_.tail(tail).squaredNorm(), initial = direction_.dot(gradient_);
     double t = 1, low = 0, high = std::numeric_limits<double>::infinity();
     for (int attempt = 0; attempt < 60; ++attempt) {

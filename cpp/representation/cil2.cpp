@@ -100,7 +100,9 @@ Cil2Result by_row(const View& x, const Cil2Options& options) {
     // At a ridge solution, λ‖C‖² is the weighted inner product of the fit and the errors.
     const double penalty = parallel_sum(x.cols(), grain(d), 0.0, [&](Block block) {
       const auto e = errors.middleCols(block.begin, block.size);
-      return (weights.asDiagonal() * e).cwiseProduct(x.middleCols(block.begin, block.size) - e).sum();
+      return (weights.asDiagonal() * e)
+          .cwiseProduct(x.middleCols(block.begin, block.size) - e)
+          .sum();
     });
     weights.swap(next);
     return Step{loss + penalty, (weights - next).norm() / std::sqrt(double(d))};

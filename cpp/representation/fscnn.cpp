@@ -5,7 +5,8 @@
 namespace subspan {
 
 // For a fixed p the problem is LRSC on the selected features, with τ = 1/λ, and for a fixed C the
-// best p takes the smallest residuals. Both steps are exact, so the objective falls until p repeats.
+// best p takes the smallest residuals. Both steps are exact, so the objective falls until p
+// repeats.
 FscnnResult fscnn(const View& x, const FscnnOptions& options) {
   Indices selected, next = Indices::LinSpaced(x.rows(), 0, int(x.rows()) - 1);
   Factored c;
@@ -21,7 +22,8 @@ FscnnResult fscnn(const View& x, const FscnnOptions& options) {
     next = Eigen::Map<Indices>(order.data(), options.features);
     std::sort(next.begin(), next.end());
     const double objective = options.lambda * step.history.objective.back();
-    const double saving = (losses(selected).sum() - losses(next).sum()) / std::max(objective, 1e-300);
+    const double saving =
+        (losses(selected).sum() - losses(next).sum()) / std::max(objective, 1e-300);
     return Step{objective, selected.size() > next.size() ? kInfinity : saving};
   });
   return {{std::move(c), std::move(history)}, selected.size() > next.size() ? next : selected};

@@ -11,7 +11,11 @@ namespace {
 class Thresholding {
  public:
   Thresholding(const Dictionary& dictionary, const L0Options& options, Fit& fit, Scratch& scratch)
-      : dictionary_(dictionary), lambda_(options.lambda), step_(options.step), fit_(fit), scratch_(scratch) {
+      : dictionary_(dictionary),
+        lambda_(options.lambda),
+        step_(options.step),
+        fit_(fit),
+        scratch_(scratch) {
     load();
   }
 
@@ -20,7 +24,8 @@ class Thresholding {
     if (squared_residual(weights()) > entry * entry) admit(entry);
     const Index size = std::ssize(fit_.atoms);
     const double before = objective(weights());
-    const Vector pull = gram_.col(size).head(size) - gram_.topLeftCorner(size, size).lazyProduct(weights());
+    const Vector pull =
+        gram_.col(size).head(size) - gram_.topLeftCorner(size, size).lazyProduct(weights());
     for (int attempt = 0; attempt < 60; ++attempt, step_ /= 2) {
       Vector next = weights() + 2 * step_ * pull;
       next = (next.array().square() > 2 * lambda_ * step_).select(next, 0);
@@ -37,7 +42,8 @@ class Thresholding {
 
   double squared_residual(const Eigen::Ref<const Vector>& c) const {
     const Index size = c.size();
-    return gram_(size, size) + c.dot(gram_.topLeftCorner(size, size).lazyProduct(c) - 2 * gram_.col(size).head(size));
+    return gram_(size, size) +
+           c.dot(gram_.topLeftCorner(size, size).lazyProduct(c) - 2 * gram_.col(size).head(size));
   }
 
   double objective(const Eigen::Ref<const Vector>& c) const {
@@ -56,7 +62,8 @@ class Thresholding {
     dictionary_.screen({&fit, 1}, scratch_);
     const std::size_t known = fit_.atoms.size();
     for (const Entry& entry : fit_.candidates.finish()) {
-      if (std::ranges::find(fit_.atoms, entry.index) == fit_.atoms.end()) fit_.atoms.push_back(entry.index);
+      if (std::ranges::find(fit_.atoms, entry.index) == fit_.atoms.end())
+        fit_.atoms.push_back(entry.index);
     }
     fit_.weights.resize(fit_.atoms.size());
     if (fit_.atoms.size() > known) load();

@@ -65,7 +65,8 @@ LatLrrResult latlrr(const View& x, const LatLrrOptions& options) {
   History history = iterate(options.stop, [&](Index) {
     project(w.point, m.point, e);
     SplitSums sums = parallel_sum(n, grain(d), SplitSums{}, [&](Block block) {
-      return split_step(loss, penalty, &e(0, block.begin), &e_state(0, block.begin), d * block.size);
+      return split_step(loss, penalty, &e(0, block.begin), &e_state(0, block.begin),
+                        d * block.size);
     });
     sums += w.step(penalty);
     sums += m.step(penalty);
@@ -80,8 +81,9 @@ LatLrrResult latlrr(const View& x, const LatLrrOptions& options) {
     return Step{sums.loss, std::max(primal, dual)};
   });
   const Matrix coordinates = svd.values.asDiagonal() * svd.vt;
-  return {{{product(w.z.u.transpose(), svd.vt), w.z.values.asDiagonal() * w.z.vt}, std::move(history)},
-          product(to_dense(m.z), coordinates)};
+  return {
+      {{product(w.z.u.transpose(), svd.vt), w.z.values.asDiagonal() * w.z.vt}, std::move(history)},
+      product(to_dense(m.z), coordinates)};
 }
 
 }  // namespace subspan

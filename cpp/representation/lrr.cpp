@@ -129,7 +129,8 @@ Solution<Factored> solve(const RowSpace& a, const Vector& rest, const LrrOptions
 Solution<Factored> lrr(const View& x, const LrrOptions& options) {
   const RowSpace a = row_space(x, options.dictionary_rank);
   Vector rest = Vector::Zero(x.cols());
-  if (a.values.size() == options.dictionary_rank && a.values.size() < std::min(x.rows(), x.cols())) {
+  if (a.values.size() == options.dictionary_rank &&
+      a.values.size() < std::min(x.rows(), x.cols())) {
     rest = (x.colwise().squaredNorm() - (a.values.asDiagonal() * a.vt).colwise().squaredNorm())
                .cwiseMax(0.0)
                .cwiseSqrt();

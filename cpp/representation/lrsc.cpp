@@ -19,7 +19,9 @@ double polynomial_threshold(double sigma, double tau, double alpha) {
     const double pull = 1 / (alpha * tau * high * high * high), slope = 1 - 3 * pull / high;
     high = slope > 0 ? high - (high - sigma + pull) / slope : knee;
   }
-  const auto total = [&](double a) { return cost_of(a, tau) + alpha / 2 * (sigma - a) * (sigma - a); };
+  const auto total = [&](double a) {
+    return cost_of(a, tau) + alpha / 2 * (sigma - a) * (sigma - a);
+  };
   return high > knee && total(high) < total(low) ? high : low;
 }
 
@@ -50,7 +52,8 @@ Solution<Factored> lrsc(const View& x, const LrscOptions& options) {
       const auto part = [&](auto& m) { return m.middleCols(block.begin, block.size).array(); };
       const Eigen::ArrayXXd errors = part(x) - part(a), noise = errors.max(-cap).min(cap);
       part(cleaned) = part(a) + noise;
-      return options.alpha / 2 * noise.square().sum() + options.gamma * (errors - noise).abs().sum();
+      return options.alpha / 2 * noise.square().sum() +
+             options.gamma * (errors - noise).abs().sum();
     });
     const double change = std::abs(objective - previous) / std::max(objective, 1e-300);
     previous = objective;

@@ -35,7 +35,8 @@ Matrix sparse_lsr_core(const SparseView& x, double lambda) {
   return Cholesky(gram_as<double>(view(Sparse(x.transpose()))), lambda).inverse();
 }
 
-Sparse sparse_lsr_top_k(const SparseView& x, const View& core, bool zero_diagonal, const Selection& selection) {
+Sparse sparse_lsr_top_k(const SparseView& x, const View& core, bool zero_diagonal,
+                        const Selection& selection) {
   const Index d = x.rows(), n = x.cols();
   const SparseScreen screen(x);
   Progress progress(n);
@@ -46,7 +47,8 @@ Sparse sparse_lsr_top_k(const SparseView& x, const View& core, bool zero_diagona
     Vector code(d);
     for (Index j = block.begin; j < block.end(); ++j) {
       const int begin = x.outerIndexPtr()[j], end = x.outerIndexPtr()[j + 1];
-      combine_columns(core.data(), d, d, x.innerIndexPtr() + begin, x.valuePtr() + begin, end - begin, 0.0, code.data());
+      combine_columns(core.data(), d, d, x.innerIndexPtr() + begin, x.valuePtr() + begin,
+                      end - begin, 0.0, code.data());
       if (zero_diagonal) code /= std::max(1 - x.col(j).dot(code), 1e-15);
       codes.row(j - block.begin) = code.cast<float>();
       pointers.emplace_back(&selectors[j - block.begin])->reset(selection, j);

@@ -43,8 +43,9 @@ class Pursuit {
     const Index used = factor_.size();
     const Eigen::Map<const Vector> weights(fit.weights.data(), used);
     Index best = 0;
-    const double correlation =
-        (products_.col(0) - products_.rightCols(used).lazyProduct(weights)).cwiseAbs().maxCoeff(&best);
+    const double correlation = (products_.col(0) - products_.rightCols(used).lazyProduct(weights))
+                                   .cwiseAbs()
+                                   .maxCoeff(&best);
     if (correlation <= 1e-10) return false;
     Vector entries = products_.row(best).tail(used);
     const double pivot = factor_.append(entries.data(), 1);
@@ -89,7 +90,8 @@ Solution<Sparse> omp(const Dictionary& dictionary, Range samples, const OmpOptio
       open.clear();
       for (Pursuit& pursuit : pursuits) {
         if (pursuit.is_done) continue;
-        pursuit.fit.candidates.reset({steps > 1 ? kShortlist : kExactCandidates}, pursuit.fit.sample);
+        pursuit.fit.candidates.reset({steps > 1 ? kShortlist : kExactCandidates},
+                                     pursuit.fit.sample);
         open.push_back(&pursuit.fit);
       }
       if (open.empty()) break;

@@ -98,7 +98,8 @@ ScufsResult scufs(const View& x, const ScufsOptions& options) {
       if (!(r_size > 1e-12 * first_size)) {
         throw std::domain_error("SCUFS collapsed to L = 0: gamma is too small, or lam too large");
       }
-      // (cL, R/c) has the same errors, and this c is the cheapest. The steps alone only creep to it.
+      // (cL, R/c) has the same errors, and this c is the cheapest. The steps alone only creep to
+      // it.
       const double factor = std::cbrt(2 * r_size / l_size);
       steps->rebalance(factor);
       norms *= factor;

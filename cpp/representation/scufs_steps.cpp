@@ -26,7 +26,8 @@ Matrix solve_smooth(Matrix s, double ridge, const Sparse& laplacian, Matrix b) {
 // For d < n: L is explicit, and R = AᵀZ.
 class FeatureSide final : public ScufsSteps {
  public:
-  FeatureSide(const View& x, const Matrix& t, const Sparse& laplacian) : x_(x), laplacian_(laplacian), t_(t), a_(x) {}
+  FeatureSide(const View& x, const Matrix& t, const Sparse& laplacian)
+      : x_(x), laplacian_(laplacian), t_(t), a_(x) {}
 
   Vector solve_l(const Vector& freedom, double ridge) override {
     // With B = diag(freedom)^½ XR, Lᵀ is diag(freedom)^½ (BBᵀ + ridge I)⁻¹ B Tᵀ.
@@ -34,8 +35,8 @@ class FeatureSide final : public ScufsSteps {
     const Matrix b = z_.size() == 0
                          ? evaluate(roots.asDiagonal() * x_)
                          : product(Matrix(roots.asDiagonal() * product(x_, a_.transpose())), z_);
-    const Matrix lt = roots.asDiagonal() *
-                      Cholesky(gram(b.transpose()), ridge).solve(product(b, t_.transpose()));
+    const Matrix lt =
+        roots.asDiagonal() * Cholesky(gram(b.transpose()), ridge).solve(product(b, t_.transpose()));
     multiply<double>(lt.transpose(), x_, a_);
     return row_squares(lt).cwiseSqrt();
   }
@@ -68,7 +69,11 @@ class FeatureSide final : public ScufsSteps {
 class SampleSide final : public ScufsSteps {
  public:
   SampleSide(const View& x, const Matrix& t, const Sparse& laplacian)
-      : x_(x), rounded_(x), laplacian_(laplacian), t_(t), r_(Matrix::Identity(x.cols(), x.cols())) {}
+      : x_(x),
+        rounded_(x),
+        laplacian_(laplacian),
+        t_(t),
+        r_(Matrix::Identity(x.cols(), x.cols())) {}
 
   Vector solve_l(const Vector& freedom, double ridge) override {
     // With H = Xᵀ diag(freedom) X and P = (RᵀHR + ridge I)⁻¹Rᵀ, L is T P Xᵀ diag(freedom).
@@ -124,7 +129,8 @@ class SampleSide final : public ScufsSteps {
 
 }  // namespace
 
-std::unique_ptr<ScufsSteps> ScufsSteps::make(const View& x, const Matrix& t, const Sparse& laplacian) {
+std::unique_ptr<ScufsSteps> ScufsSteps::make(const View& x, const Matrix& t,
+                                             const Sparse& laplacian) {
   if (x.rows() < x.cols()) return std::make_unique<FeatureSide>(x, t, laplacian);
   return std::make_unique<SampleSide>(x, t, laplacian);
 }

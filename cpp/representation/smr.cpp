@@ -11,7 +11,8 @@ Factored smr(const View& x, const SmrOptions& options) {
   constexpr double kAuthorsScale = 1.0 / 18;
   RowSpace space = row_space(x);
   const Matrix coordinates = space.values.asDiagonal() * space.vt;
-  const Sparse laplacian = kAuthorsScale * neighbour_laplacian(view(coordinates), options.neighbors);
+  const Sparse laplacian =
+      kAuthorsScale * neighbour_laplacian(view(coordinates), options.neighbors);
   const Vector weights = options.lambda * space.values.cwiseAbs2();
   const Matrix z = solve_shifted(view(laplacian), weights.array() + options.epsilon, space.vt);
   return {std::move(space.vt), weights.asDiagonal() * z};

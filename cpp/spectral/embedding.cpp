@@ -35,8 +35,8 @@ template <class T>
 MatrixOf<T> normalise(const ViewOf<T>& graph, const Vector& scales, bool self_loops) {
   MatrixOf<T> a = allocate<T>(graph.rows(), graph.cols());
   parallel_for(a.cols(), grain(a.rows()), [&](Index j) {
-    a.col(j) = (graph.col(j).template cast<double>().cwiseProduct(scales) * scales[j])
-                   .template cast<T>();
+    a.col(j) =
+        (graph.col(j).template cast<double>().cwiseProduct(scales) * scales[j]).template cast<T>();
     if (!self_loops) a(j, j) = 0;
   });
   return a;
@@ -81,7 +81,8 @@ EigenRows embed(const Graph& graph, Index count, bool self_loops) {
   Matrix known = component_vectors(components, degrees, count);
   if (components.count >= count) return {Vector::Ones(count), std::move(known)};
 
-  const Vector scales = (components.of_node.array() >= 0).select(degrees.cwiseSqrt().cwiseInverse(), 0);
+  const Vector scales =
+      (components.of_node.array() >= 0).select(degrees.cwiseSqrt().cwiseInverse(), 0);
   const auto a = normalise(graph, scales, self_loops);
   const SymmetricOperator times_a = operator_of(a);
   constexpr bool kIsSparse = std::is_same_v<Graph, SparseView>;

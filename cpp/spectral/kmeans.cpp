@@ -129,8 +129,9 @@ Indices kmeans(const Matrix& points, const Vector& lengths, const KMeansOptions&
   const Matrix& seen = sample.size() > 0 ? sample : points;
   std::vector<Partition> runs(options.restarts);
   parallel_tasks(options.restarts, [&](Index run, int) {
-    runs[run] = lloyd(
-        seen, run == 0 ? pivots : sampled_centres(seen, options.clusters, Random(options.seed, run)));
+    runs[run] =
+        lloyd(seen, run == 0 ? pivots
+                             : sampled_centres(seen, options.clusters, Random(options.seed, run)));
   });
   // An earlier run wins ties, so rounding does not choose between equal partitions.
   Partition* best = &runs[0];

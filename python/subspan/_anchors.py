@@ -41,7 +41,7 @@ def link_to_anchors(X: Matrix, anchors: Integers, labels: Integers) -> Sparse:
             if report:
                 report(begin, X.shape[0])
     links = csr_array(vstack(parts))
-    totals = links.sum(axis=1)
+    totals: Dense = links.sum(axis=1)
     scales = np.divide(1, totals, out=np.zeros_like(totals), where=totals > 0)
     scales[anchors] = 0
     return csr_array(diags_array(scales) @ links + selection(anchors, X.shape[0]))

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 from sklearn.utils.validation import check_array, validate_data
 
 from subspan._factored import Coefficients, Factored, SparseRidge
@@ -20,7 +20,7 @@ def check_samples(X: MatrixLike, estimator: object = None) -> Matrix:
     return _for_core(validate_data(estimator, X, **_LAYOUT))
 
 
-def check_matrix(matrix: MatrixLike, name: str, **options: Any) -> Matrix:
+def check_matrix(matrix: object, name: str, **options: Any) -> Matrix:
     """Return a finite row-major or CSR matrix."""
     return _for_core(check_array(matrix, input_name=name, **_LAYOUT, **options))
 
@@ -44,8 +44,8 @@ def check_coefficients(coef: "MatrixLike | Coefficients") -> Coefficients:
 
 
 def _for_core(matrix: Any) -> Matrix:
-    if not issparse(matrix):
-        aligned: Dense = np.require(matrix, requirements="ACE")
+    if not hasattr(matrix, "indptr"):
+        aligned: Dense = np.require(matrix, requirements=["A", "C", "E"])
         return aligned
     if max(matrix.nnz, *matrix.shape) >= 2**31:
         raise ValueError("A sparse matrix must have fewer than 2**31 rows, columns and entries.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError
-from functools import partial
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -33,10 +32,15 @@ def solve_samples(
     is_local = getattr(backend, "uses_threads", False)
     workers = 1 if is_local else effective_n_jobs(None)
     if workers == 1:
-        return run(partial(getattr(_core, solver), X, 0, n, *arguments), label)
+        return _call(solver, X, (0, n), arguments, label)
 
     edges = np.linspace(0, n, min(n, _BLOCKS_PER_WORKER * workers) + 1, dtype=int).tolist()
-    task = partial(delayed(_solve_block), solver, X, arguments)
+    # joblib sends each large ndarray argument to a worker once, but a sparse matrix with every task.
+    arrays = (X,) if isinstance(X, np.ndarray) else (X.data, X.indices, X.indptr)
+
+    def task(block: tuple[int, int]) -> Any:
+        return delayed(_solve_block)(solver, block, arguments, X.shape, *arrays)
+
     solutions = _run_blocks(task, list(pairwise(edges)), label)
     length = max(len(objective) for _, (objective, _) in solutions)
     # A block that stopped earlier keeps its last objective.
@@ -45,12 +49,22 @@ def solve_samples(
     return csr_array(vstack([coef for coef, _ in solutions])), (np.asarray(history), converged)
 
 
+def _call(
+    solver: str, X: Matrix, block: tuple[int, int], arguments: tuple[Any, ...], label: str | None
+) -> Solution:
+    solve: Callable[..., Solution] = getattr(_core, solver)
+    return run(lambda: solve(X, block[0], block[1] - block[0], *arguments), label)
+
+
 def _solve_block(
-    solver: str, X: Matrix, arguments: tuple[Any, ...], block: tuple[int, int]
+    solver: str,
+    block: tuple[int, int],
+    arguments: tuple[Any, ...],
+    shape: tuple[int, int],
+    *arrays: Any,
 ) -> tuple[tuple[int, int], Solution]:
-    samples = check_matrix(X, "X")  # Transport may leave it unaligned or memory-mapped.
-    begin, end = block
-    return block, run(partial(getattr(_core, solver), samples, begin, end - begin, *arguments))
+    X = check_matrix(arrays[0] if len(arrays) == 1 else csr_array(arrays, shape), "X")
+    return block, _call(solver, X, block, arguments, None)
 
 
 def _run_blocks(

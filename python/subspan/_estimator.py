@@ -235,7 +235,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
             return unit_rows(X)
         if self._is_default():  # Its regularisation is meant for rows of about unit length.
             X, _ = in_safe_range(X)
-            return X / typical_length(X)
+            return check_samples(X / typical_length(X))
         return X if isinstance(representation, Representation) else X.copy()
 
     def __sklearn_tags__(self) -> Any:

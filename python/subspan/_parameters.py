@@ -77,5 +77,4 @@ def draw_seed(random_state: Seed) -> int:
         return int(random_state)
     if isinstance(random_state, np.random.Generator):
         return int(random_state.integers(2**31))
-    state: Any = check_random_state
-    return int(state(random_state).randint(2**31))
+    return int(check_random_state(random_state).randint(2**31))

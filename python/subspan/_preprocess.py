@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from subspan import _core
-from subspan._arrays import dense, in_safe_range
+from subspan._arrays import dense, in_safe_range, row_lengths
 from subspan._runtime import run
 from subspan._types import Dense, Integers, Matrix
 
@@ -19,7 +19,7 @@ def principal_coordinates(X: Matrix, n_components: int) -> Dense:
         found = left * values
     coordinates = np.zeros((X.shape[0], n_components), X.dtype)
     coordinates[:, : found.shape[1]] = unit * found
-    coordinates[(X != 0).sum(axis=1) == 0] = 0  # Rounding must not give a zero row a direction.
+    coordinates[row_lengths(scaled) == 0] = 0  # Rounding must not give a zero row a direction.
     return coordinates
 
 

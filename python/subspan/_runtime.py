@@ -28,8 +28,7 @@ _settings: ContextVar[_Settings | None] = ContextVar("subspan_settings", default
 @cache
 def _blas_libraries() -> list[Any]:
     # NumPy's and SciPy's are loaded by now, and searching again would take a millisecond.
-    controller: Any = ThreadpoolController
-    return list(controller().select(user_api="blas").lib_controllers)
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 class _BlasLimit:
@@ -102,8 +101,7 @@ def _threads_for(n_jobs: int) -> int:
 
 @cache
 def _core_count() -> int:
-    count: Any = cpu_count
-    return int(count())
+    return int(cpu_count())
 
 
 @contextmanager

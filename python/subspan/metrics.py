@@ -1,8 +1,11 @@
 """Scores of labels, coefficients and graphs against known classes."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.utils import assert_all_finite
 
@@ -39,8 +42,10 @@ def subspace_preserving_error(coef: "MatrixLike | Coefficients", y_true: ArrayLi
     y_true : array-like of shape (n_samples,)
     """
     checked = check_coefficients(coef)
-    magnitudes = abs(checked.toarray() if isinstance(checked, Factored | SparseRidge) else checked)
-    classes = _encode(y_true, "y_true", magnitudes.shape[0])
+    magnitudes: Any = abs(
+        checked.toarray() if isinstance(checked, Factored | SparseRidge) else checked
+    )
+    classes = _encode(y_true, "y_true", checked.shape[0])
     is_member = classes[:, None] == np.arange(classes.max() + 1)
     by_class = magnitudes @ is_member.astype(float)
     total = by_class.sum(axis=1)
@@ -67,7 +72,7 @@ def connectivity(affinity: MatrixLike, y_true: ArrayLike) -> float:
     for label in np.flatnonzero(np.bincount(classes) > 1):
         members = np.flatnonzero(classes == label)
         part = graph[members][:, members]
-        has_edge = (part != 0).sum(axis=1) > (part.diagonal() != 0)
+        has_edge = np.diff(csr_array(part).indptr) > (part.diagonal() != 0)
         scores.append(max(1 - embed(part, 2).values[1], 0.0) if has_edge.all() else 0.0)
     if not scores:
         raise ValueError("connectivity needs a class with at least two samples.")

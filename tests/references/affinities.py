@@ -5,7 +5,7 @@ import numpy as np
 
 def unit(M):
     lengths = np.linalg.norm(M, axis=1, keepdims=True)
-    return M / np.where(lengths > 0, lengths, 1)
+    return M / np.where(lengths > 1e-9 * lengths.max(), lengths, np.inf)
 
 
 def top_k(C, k, positive=False):

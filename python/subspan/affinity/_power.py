@@ -56,7 +56,8 @@ class SVDM(_PowerAffinity):
     top_k : int, optional
         First keeps each sample's largest coefficients, as `SSM` does.
     side : {"u", "v"}, default "u"
-        "v" takes V instead of U, which is the left side of ``coef_``.
+        "v" takes V instead of U, which is the left side of ``coef_``. U places a sample by who uses
+        it, so with sparse coefficients an unused sample gets no edges; V places it by what it uses.
     clip : bool, default False
         Counts negative cosines as zero instead of by their magnitude.
     n_neighbors : int, "auto" or None, default "auto"

@@ -17,7 +17,8 @@ class EnSC(PerSample):
     Parameters
     ----------
     gamma : float, default 50
-        Sets ``γᵢ = gamma t / maxⱼ |xᵢ·xⱼ|``. It must exceed 1, and a larger value fits more closely.
+        Sets ``γᵢ = gamma t / maxⱼ |xᵢ·xⱼ|``. It must exceed 1, and a larger value fits more
+        closely.
     l1_ratio : float, default 0.9
         t. At 1 this is SSC's noise form with a weight for each sample; lower values spread the
         coefficients over more samples.

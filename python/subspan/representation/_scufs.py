@@ -23,7 +23,8 @@ class SCUFS(SelectorMixin, Representation):
     scaled so that its rows' mean squared length is one, so no parameter depends on its scale.
     The model is a poster's; the solver's details and the defaults are a reconstruction.
 
-    It is also a scikit-learn feature selector.
+    It is also a scikit-learn feature selector. `SelectFromModel` would read `coef_`, so give it
+    ``importance_getter="feature_scores_"``.
 
     Parameters
     ----------
@@ -50,8 +51,6 @@ class SCUFS(SelectorMixin, Representation):
     feature_scores_ : ndarray of shape (n_features,)
         The share of each feature's energy that the dictionary explains when the fit leaves that
         feature out: near 1 if the feature follows the subspaces, and 0 for noise.
-    feature_importances_ : ndarray of shape (n_features,)
-        The same, under the name that `SelectFromModel` reads.
     selected_features_ : ndarray
         Their indices, in rising order.
     feature_norms_ : ndarray of shape (n_features,)
@@ -105,11 +104,6 @@ class SCUFS(SelectorMixin, Representation):
     def default_affinity(self) -> Affinity:
         return SVDM(alpha=1, side="v", n_neighbors=8)
 
-    @property
-    def feature_importances_(self) -> Dense:
-        """`feature_scores_`."""
-        return self.feature_scores_
-
     def _check(self, n: int, d: int) -> None:
         super()._check(n, d)
         check_feature_count(self.n_features_to_select, d)
@@ -120,10 +114,10 @@ class SCUFS(SelectorMixin, Representation):
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         length = typical_length(X)
         samples = dense(X, np.float64) / length
-        graph = (self.beta if self.laplacian else 0.0, self.n_neighbors)
+        beta = self.beta if self.laplacian else 0.0
         steps = (self.fixed != "L", self.fixed != "R", self.max_iter, self.tol)
         solution, dictionary, self.weights_, self.feature_norms_, scores = self._run(
-            lambda: _core.scufs(samples, self.gamma, self.lam, *graph, *steps)
+            lambda: _core.scufs(samples, self.gamma, self.lam, beta, self.n_neighbors, *steps)
         )
         self.dictionary_: Dense = unit * length * dictionary
         self.feature_scores_: Dense = scores

@@ -40,9 +40,9 @@ class SSC(PerSample):
         apart. "auto" breaks the ties with ``min(0.3, alpha_noise / 2500)``, and is 0 for the
         linear form.
     solver : {"auto", "active_set", "newton", "admm"}, default "auto"
-        ADMM solves every form, for up to 30,000 samples. Without E, the active-set solver is exact, far faster and holds no
-        n x n matrix. Newton's method suits the affine form with a ridge and few features.
-        `solver_` tells which one ran.
+        ADMM solves every form, for up to 30,000 samples. Without E, the active-set solver is exact,
+        far faster and holds no n x n matrix. Newton's method suits the affine form with a ridge
+        and few features. `solver_` tells which one ran.
     max_iter : int, default 2000
     tol : float, default 1e-3
         Bounds ADMM's relative residuals, or the other solvers' violation of optimality.
@@ -103,7 +103,8 @@ class SSC(PerSample):
         if self._solver(n, d) == "admm" and n > _LARGEST_ADMM:
             raise TooLargeError(
                 f"SSC's ADMM works through {8e-9 * n * n:,.1f} GB of dense coefficients in each "
-                f"iteration for {n:,} samples, and its limit is {_LARGEST_ADMM:,}. {SCALABLE_METHODS}"
+                f"iteration for {n:,} samples, and its limit is {_LARGEST_ADMM:,}. "
+                + SCALABLE_METHODS
             )
 
     def _ridge(self) -> float:

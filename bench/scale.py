@@ -1,0 +1,146 @@
+"""Large inputs: python -m bench.scale [spectral] [mnist] [million] [subset] [threads]
+
+Each large fit runs in a new process, so that its peak memory is its own.
+"""
+
+import sys
+import warnings
+from functools import partial
+
+import numpy as np
+from bench.data import load, open_archive
+from bench.report import accuracy, header, in_new_process, peak_gigabytes, row, settle, timed
+from scipy.sparse import csr_array, diags_array
+from sklearn.cluster import KMeans
+from sklearn.manifold import spectral_embedding
+
+from subspan import SubspaceClustering, spectral
+from subspan.datasets import make_subspaces
+from subspan.representation import LSR, SSC
+
+
+def planted(n):
+    return make_subspaces(n, 50, 20, 5, noise=0.3, random_state=0)
+
+
+def raw_mnist():
+    with open_archive("mnist") as data:
+        return data["X"], data["y"]
+
+
+def measure(model, make_data):
+    X, y = make_data()
+    seconds, labels = timed(partial(model.fit_predict, X))
+    return seconds, f"{peak_gigabytes():.2f} GB", f"{accuracy(y, labels):.1f}"
+
+
+def eigenvalue_error(graph, vectors, expected):
+    """How far the Ritz values of a solver's vectors fall short of the leading eigenvalues."""
+    roots = np.sqrt(graph.sum(axis=1))
+    basis = np.linalg.qr(vectors * roots[:, None])[0]
+    normalised = diags_array(1 / roots) @ graph @ diags_array(1 / roots)
+    return np.max(expected - np.linalg.eigvalsh(basis.T @ (normalised @ basis))[::-1])
+
+
+def spectral_step():
+    header("20 eigenvectors of a top-5 graph", "Nodes", "Solver", "Time", "Eigenvalue error")
+    for n in 10_000, 70_000:
+        X, _ = make_subspaces(n, 20, 20, 5, noise=0.25, random_state=0)
+        graph = csr_array(LSR().default_affinity().build(LSR().fit(X.astype("f4")).compact_coef_))
+        settle()
+        seconds, (values, _) = timed(partial(spectral.embed, graph, 20), 2)
+        row(f"{n:,}", "subspan", f"{seconds:.2f} s", "-")
+        # ARPACK factorises the Laplacian, which fills in and takes hours at the larger size.
+        for solver in ["lobpcg", "amg"] + ["arpack"] * (n <= 10_000):
+            call = partial(
+                spectral_embedding,
+                graph,
+                n_components=20,
+                eigen_solver=solver,
+                drop_first=False,
+                random_state=0,
+            )
+            with warnings.catch_warnings(action="ignore"):
+                theirs, vectors = timed(call)
+            error = eigenvalue_error(graph, vectors, values)
+            row(f"{n:,}", solver, f"{theirs:.2f} s, {theirs / seconds:.1f}x", f"{error:.0e}")
+
+
+def mnist():
+    X = raw_mnist()[0].astype(np.float32)
+
+    def blocked_product():
+        for begin in range(0, len(X), 2000):
+            X[begin : begin + 2000] @ X.T
+
+    product, _ = timed(blocked_product)
+    title = f"70,000 raw MNIST images; the blocked float32 product XXᵀ takes {product:.0f} s"
+    header(title, "Representation", "Time", "Products", "Memory", "Accuracy, %")
+    for name in "auto", "lsr", "omp", "ensc":
+        model = SubspaceClustering(10, representation=name, random_state=0)
+        seconds, *rest = in_new_process(measure, model, raw_mnist)
+        row(name, f"{seconds:.0f} s", f"{seconds / product:.1f}", *rest)
+
+
+def million():
+    header(
+        "20 noisy subspaces of dimension 5 in 50",
+        "Model",
+        "Samples",
+        "Time",
+        "Memory",
+        "Accuracy, %",
+    )
+    default, kmeans = SubspaceClustering(20, random_state=0), KMeans(20, n_init=10, random_state=0)
+    for model, n in (default, 10**5), (default, 10**6), (kmeans, 10**6):
+        seconds, *rest = in_new_process(measure, model, partial(planted, n))
+        row(type(model).__name__, f"{n:,}", f"{seconds:.1f} s", *rest)
+
+
+def subset():
+    sizes = {
+        "usps": (None, 4000, 2000),
+        "yaleb": (None, 1200, 600),
+        "mnist": (40_000, 20_000, 10_000),
+    }
+    header("What a subset costs: the default's accuracy in %", "Data", "max_samples: accuracy")
+    for name, limits in sizes.items():
+        X, y = load(name)
+        model, cells = SubspaceClustering(len(np.unique(y)), random_state=0), []
+        for limit in limits:
+            labels = model.set_params(max_samples=limit).fit_predict(X)
+            cells.append(f"{limit or 'all'}: {accuracy(y, labels):.1f}")
+        row(f"{name}, {len(X):,} samples", "; ".join(cells))
+
+
+def threads():
+    header("Whole fits on one thread and on two", "Representation", "Data", "One", "Two", "Gain")
+    digits, faces = load("usps")[0][:4000], load("yaleb10")[0][:320]
+    for name, X, representation in [
+        ("4,000 digits", digits, "ensc"),
+        ("4,000 digits", digits, "omp"),
+        ("4,000 digits", digits, "lsr"),
+        ("320 faces", faces, SSC(None, 20)),
+        ("320 faces", faces, "scufs"),
+        ("320 faces", faces, "cil2"),
+        ("320 faces", faces, "lrr"),
+    ]:
+        model = SubspaceClustering(5, representation=representation, random_state=0)
+        one, two = (timed(partial(model.set_params(n_jobs=n).fit, X), 2)[0] for n in (1, 2))
+        row(representation, name, f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}x")
+    X, _ = make_subspaces(100, random_state=0)
+    whole, _ = timed(partial(SubspaceClustering(5, random_state=0).fit, X), 200)
+    print(f"\nA whole default fit of 100 samples takes {1e3 * whole:.2f} ms.")
+
+
+PARTS = {
+    "spectral": spectral_step,
+    "mnist": mnist,
+    "million": million,
+    "subset": subset,
+    "threads": threads,
+}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

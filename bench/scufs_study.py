@@ -1,0 +1,110 @@
+"""What SC-UFS is for: python -m bench.scufs_study [figures] [features] [corruption]
+
+`figures` redraws the poster's two figures as docs/images/scufs.png.
+"""
+
+import sys
+
+import numpy as np
+from bench.data import load
+from bench.dong_settings import tuned
+from bench.report import accuracy, header, row
+from sklearn.metrics import roc_auc_score
+
+from subspan import SubspaceClustering
+from subspan.datasets import make_subspaces
+from subspan.representation import CIL2, LSR, SCUFS
+
+SUBJECTS = 5
+AFFINITY = tuned("yaleb", SUBJECTS)[-1]
+
+
+def faces():
+    X, y = load("yaleb")
+    return X[y < SUBJECTS], y[y < SUBJECTS]
+
+
+def fit(X, representation, affinity=AFFINITY):
+    stages = {"representation": representation, "affinity": affinity}
+    return SubspaceClustering(SUBJECTS, **stages, random_state=0).fit(X)
+
+
+def figures():
+    from matplotlib.figure import Figure
+
+    X, y = faces()
+    figure = Figure(figsize=(11, 3.4), layout="constrained")
+    left, middle, right = figure.subplots(1, 3)
+    gammas = [3, 10, 30, 100, 300, 1000, 3000]
+    for axes, laplacian, lams in (left, False, [None]), (middle, True, [0.003, 0.1, 3]):
+        for lam in lams:
+            errors = [100 - accuracy(y, fit(X, SCUFS(g, lam, laplacian)).labels_) for g in gammas]
+            axes.semilogx(gammas, errors, "o-", label=f"λ = {lam or 'default'}")
+        name = "SC-UFS(L)" if laplacian else "SC-UFS"
+        axes.set(xlabel="γ", ylabel="Error, %", title=f"{name}, {SUBJECTS} subjects of Yale B")
+        axes.legend()
+        history = fit(X, SCUFS(laplacian=laplacian, tol=1e-5)).representation_.objective_history_[
+            :40
+        ]
+        right.plot(np.arange(len(history)) + 1, history, ".-", label=name)
+    right.set(xlabel="Iteration", ylabel="Objective", title="Convergence at the defaults")
+    right.legend()
+    figure.savefig("docs/images/scufs.png", dpi=100)
+
+
+def features():
+    title = "300 samples of 5 subspaces in 70 features, plus noise features; means of 3 seeds, in %"
+    methods = [SCUFS(), SCUFS(10), LSR(), LSR(3.0)]
+    header(title, "Noise features", "Their size", "Score's AUC", *methods, "LSR() on the selected")
+    for count, size in (
+        (70, 1),
+        (280, 1),
+        (1120, 1),
+        (70, 2),
+        (280, 2),
+        (70, 4),
+        (1120, 2),
+        (280, 4),
+    ):
+        runs = []
+        for seed in range(3):
+            X, y = make_subspaces(300, 70, SUBJECTS, noise=0.05, random_state=seed)
+            noise = np.random.default_rng(seed + 9).normal(scale=size, size=(300, count))
+            X = np.hstack([X / X.std(axis=0), noise])
+            fits = [fit(X, method, SCUFS().default_affinity()) for method in methods]
+            selector = fits[0].representation_
+            fits.append(fit(selector.transform(X), LSR(), SCUFS().default_affinity()))
+            auc = roc_auc_score(np.arange(X.shape[1]) < 70, selector.feature_scores_)
+            runs.append([100 * auc, *(accuracy(y, model.labels_) for model in fits)])
+        row(count, size, *(f"{value:.1f}" for value in np.mean(runs, axis=0)))
+
+
+def corruption():
+    X, y = faces()
+    rng = np.random.default_rng(0)
+    methods = [SCUFS(), SCUFS(10), CIL2(), CIL2(form="row"), LSR(0.1), LSR(1.0)]
+    header(f"Accuracy in % on {SUBJECTS} subjects of Yale B, with one affinity", "Damage", *methods)
+    for kind, share in [("pixels", s) for s in (0, 0.1, 0.2, 0.3, 0.4)] + [
+        ("block", 0.1),
+        ("block", 0.25),
+    ]:
+        is_hit = rng.random((len(X), 48, 42)) < (share if kind == "pixels" else 0)
+        if kind == "block":
+            side = round(np.sqrt(share * 48 * 42))
+            for mask, (top, left) in zip(
+                is_hit, rng.integers([49 - side, 43 - side], size=(len(X), 2)), strict=True
+            ):
+                mask[top : top + side, left : left + side] = True
+        # Damage is uniform over each image's own range.
+        damaged = np.where(
+            is_hit.reshape(X.shape), rng.random(X.shape) * X.max(axis=1, keepdims=True), X
+        )
+        row(
+            f"{share:.0%}, {kind}",
+            *(f"{accuracy(y, fit(damaged, m).labels_):.1f}" for m in methods),
+        )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["figures", "features", "corruption"]:
+        {"figures": figures, "features": features, "corruption": corruption}[part]()
