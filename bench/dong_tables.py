@@ -85,7 +85,7 @@ def print_tables(cells, results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sample", type=int, default=6, help="Yale B trials for each size")
+    parser.add_argument("--sample", type=int, default=5, help="Yale B trials for each size")
     parser.add_argument("--all", action="store_true", help="all 1,530 trials for every column")
     parser.add_argument("--columns", nargs="*", choices=COLUMNS, default=COLUMNS, help="to run")
     parser.add_argument("--data", nargs="*", default=["yaleb", *TABLE_TWO], help="to run")

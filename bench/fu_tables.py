@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from bench.data import load, unit
 from bench.report import accuracy, header, row
+from sklearn.base import clone
 
 from subspan import spectral
 from subspan.affinity import IPM, SM, SSM, SVDM
@@ -100,6 +101,26 @@ def cells(name, column):
         yield type(affinity).__name__, scores, [float(value) for value in published.split()]
 
 
+def look_into_short_cells():
+    header("Follow-up: mean accuracy in %", "Data", "Change", "SM", "SSM", "SVDM", "IPM")
+    changes = [
+        (
+            name,
+            "SSC stopped early, at tol=0.03",
+            ssc._replace(representation=clone(ssc.representation).set_params(tol=0.03)),
+        )
+        for name, (*_, ssc) in TABLES.items()
+    ]
+    lsr, lrrsc = TABLES["ar20"][0], TABLES["usps1000"][2]
+    changes += [
+        ("ar20", "LSR with lam=1e-4", lsr._replace(representation=LSR(1e-4, zero_diagonal=False))),
+        ("usps1000", "LRRSC on the data as stored", lrrsc._replace(preprocessing="as stored")),
+        ("usps1000", "LRRSC without self-loops", lrrsc._replace(self_loops=False)),
+    ]
+    for name, change, column in changes:
+        row(name, change, *(f"{scores.mean():.1f}" for _, scores, _ in cells(name, column)))
+
+
 def main():
     deviations, short = [], []
     for name, columns in TABLES.items():
@@ -116,6 +137,7 @@ def main():
                     short.append(f"{name} {method} + {affinity}")
     print(f"\nMedian std: {np.median(deviations):.2f}; largest: {max(deviations):.2f}")
     print("More than 5 points below the paper:", ", ".join(short) or "none")
+    look_into_short_cells()
 
 
 if __name__ == "__main__":

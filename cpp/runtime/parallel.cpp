@@ -1,19 +1,39 @@
 #include "runtime/parallel.hpp"
 
 #include <exception>
+#include <thread>
 
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
 namespace subspan {
+namespace {
+
+// Only the calling thread hears of an interrupt, so it must not wait at OpenMP's barrier while
+// another thread finishes a long task.
+template <class Done>
+void poll_until(Done done) {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
+  while (!done()) {
+    poll();
+    if (std::chrono::steady_clock::now() - start < 20ms) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(200us);
+    }
+  }
+}
+
+}  // namespace
 
 void parallel_tasks(Index count, const std::function<void(Index, int)>& task) {
   if (count == 1) return task(0, 0);
   std::atomic<bool> failed{false};
 #ifdef _OPENMP
   if (const int threads = thread_count(); threads > 1 && count > 1) {
-    std::atomic<Index> next{0};
+    std::atomic<Index> next{0}, finished{0};
     std::exception_ptr first_error;
 #pragma omp parallel num_threads(threads)
     {
@@ -22,7 +42,9 @@ void parallel_tasks(Index count, const std::function<void(Index, int)>& task) {
         for (Index index = next++; index < count; index = next++) {
           poll();
           task(index, omp_get_thread_num());
+          ++finished;
         }
+        if (omp_get_thread_num() == 0) poll_until([&] { return finished == count; });
       } catch (...) {
         if (!failed.exchange(true)) first_error = std::current_exception();
       }

@@ -35,7 +35,7 @@ def solve_samples(
         return _call(solver, X, (0, n), arguments, label)
 
     edges = np.linspace(0, n, min(n, _BLOCKS_PER_WORKER * workers) + 1, dtype=int).tolist()
-    # joblib sends each large ndarray argument to a worker once, but a sparse matrix with every task.
+    # joblib sends each large ndarray argument to a worker once, but sparse matrices every time.
     arrays = (X,) if isinstance(X, np.ndarray) else (X.data, X.indices, X.indptr)
 
     def task(block: tuple[int, int]) -> Any:

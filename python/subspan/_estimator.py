@@ -239,7 +239,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         return X if isinstance(representation, Representation) else X.copy()
 
     def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
+        tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.input_tags.sparse = True
         return tags
 

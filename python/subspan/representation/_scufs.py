@@ -41,7 +41,7 @@ class SCUFS(SelectorMixin, Representation):
     fixed : {None, "L", "R"}, default None
         Holds one matrix at the identity. "L" gives a robust LSR, and "R" feature selection alone.
     n_features_to_select : int, optional
-        By default, the features with at least half the score of the best tenth's weakest.
+        By default, the features with at least half the best score.
     max_iter : int, default 300
     tol : float, default 1e-3
         Bounds the objective's relative change in two successive iterations.
@@ -121,7 +121,7 @@ class SCUFS(SelectorMixin, Representation):
         )
         self.dictionary_: Dense = unit * length * dictionary
         self.feature_scores_: Dense = scores
-        count = self.n_features_to_select or np.sum(scores >= np.quantile(scores, 0.9) / 2)
+        count = self.n_features_to_select or np.sum(scores >= scores.max() / 2)
         self.selected_features_ = np.sort(np.argsort(-scores, kind="stable")[:count])
         coef = self._record(solution)
         return eye_array(len(samples), format="csr") if self.fixed == "R" else coef
@@ -131,6 +131,6 @@ class SCUFS(SelectorMixin, Representation):
         return np.isin(np.arange(len(self.feature_scores_)), self.selected_features_)
 
     def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
+        tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
