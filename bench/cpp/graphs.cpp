@@ -1,11 +1,13 @@
 // Each affinity on LSR's dense coefficients, and the spectral step on their top-k graph.
 #include "affinity/ipm.hpp"
+#include "affinity/snn.hpp"
 #include "affinity/svdm.hpp"
 #include "affinity/symmetric.hpp"
 #include "harness.hpp"
 #include "representation/lsr.hpp"
 #include "spectral/embedding.hpp"
 #include "spectral/kmeans.hpp"
+#include "spectral/refine.hpp"
 
 namespace subspan::bench {
 namespace {
@@ -28,6 +30,17 @@ void add_graphs() {
   add_affinity("l1share", [](const View& c) { return l1_share_affinity(c, 0.7); });
   add_affinity("svdm", [](const View& c) { return svd_affinity(c, {{4}, 10 * kSubspaces + 1}); });
   add_affinity("ipm", [](const View& c) { return inner_product_affinity(c, {}, {2}); });
+  add_affinity("snn",
+               [](const View& c) { return shared_neighbour_affinity(view(top_k(c, {15})), 7); });
+  add("refine", [](const View& x) {
+    const Sparse graph = ssm(view(coefficients(x)));
+    const Indices labels = cluster_directions(
+        view(spectral_embedding(view(graph), kSubspaces).vectors), {kSubspaces, 20});
+    return [x, graph, labels] {
+      const Vector lengths = (2 - 2 * edge_products(view(graph), x).array().abs()).max(0.0).sqrt();
+      return refine_labels(view(graph), lengths, labels, {20});
+    };
+  });
   add("embed", [](const View& x) {
     return [graph = ssm(view(coefficients(x)))] {
       return spectral_embedding(view(graph), kSubspaces);

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "affinity/symmetric.hpp"
 #include "linalg/products.hpp"
 
 namespace subspan {
@@ -21,7 +20,7 @@ AnyMatrix power_graph(const FactoredView<T>& inner, const PowerOptions& options)
   if (options.neighbors > 0) {
     Sparse kept = top_k(inner, {options.neighbors, !options.clip});
     raise_entries(kept, options);
-    return symmetrise(view(kept));
+    return scaled_affinity(std::move(kept), options.scale);
   }
   MatrixOf<T> graph = lower_product<T>(inner.atoms.transpose(), inner.codes);
   const Index n = graph.cols();
@@ -73,7 +72,7 @@ Sparse power_graph(const Sparse& vectors, const PowerOptions& options) {
     }
   });
   raise_entries(inner, options);
-  if (options.neighbors > 0) return symmetrise(view(inner));
+  if (options.neighbors > 0) return scaled_affinity(std::move(inner), options.scale);
   inner.prune(0.0);
   return inner;
 }

@@ -1,7 +1,7 @@
 // Graphs whose weights are a power of the inner products between vectors, one for each sample.
 #pragma once
 
-#include "linalg/coefficients.hpp"
+#include "affinity/symmetric.hpp"
 
 namespace subspan {
 
@@ -9,6 +9,7 @@ struct PowerOptions {
   double exponent = 1;
   bool clip = false;    // Negative inner products count as zero, not by their magnitude.
   Index neighbors = 0;  // If positive, a sparse graph of each sample's largest weights.
+  ColumnScale scale = ColumnScale::kNone;  // Of those largest weights.
 };
 
 // W = |atomsᵀ codes|^exponent, for factors whose product is symmetric.

@@ -123,18 +123,16 @@ AnyMatrix symmetric_affinity(const Coefficients& c) {
   return apply_rules(c, [](const auto*, Index, auto&) { return ColumnRule{}; });
 }
 
-Sparse symmetrise(const SparseView& c) { return add_transpose(0.5 * c.cwiseAbs()); }
-
 Sparse scaled_affinity(Sparse kept, ColumnScale scale) {
   const int* starts = kept.outerIndexPtr();
   for (Index j = 0; j < kept.cols() && scale != ColumnScale::kNone; ++j) {
     Eigen::Map<Vector> column(kept.valuePtr() + starts[j], starts[j + 1] - starts[j]);
-    if (column.size() == 0) continue;
+    if (column.isZero(0)) continue;
     column /= column.cwiseAbs().maxCoeff();
     if (scale == ColumnScale::kL1) column /= column.lpNorm<1>();
     if (scale == ColumnScale::kL2) column /= column.norm();
   }
-  return symmetrise(view(kept));
+  return add_transpose(0.5 * kept.cwiseAbs());
 }
 
 AnyMatrix l1_share_affinity(const Coefficients& c, double rho) {

@@ -8,9 +8,6 @@ namespace subspan {
 // SM: (|C| + |C|ᵀ)/2. Sparse if C is.
 AnyMatrix symmetric_affinity(const Coefficients& c);
 
-// (|C| + |C|ᵀ)/2 of a sparse matrix.
-Sparse symmetrise(const SparseView& c);
-
 // How each column is scaled once it has been thinned.
 enum class ColumnScale { kNone, kMax, kL1, kL2 };
 

@@ -1,4 +1,5 @@
 #include "affinity/ipm.hpp"
+#include "affinity/snn.hpp"
 #include "affinity/svdm.hpp"
 #include "affinity/symmetric.hpp"
 #include "bindings/convert.hpp"
@@ -12,6 +13,10 @@ void bind_affinities(py::module_& module) {
 
   module.def("scaled_sm", [](py::handle c, int scale) {
     return run([&, c = sparse_view(c)] { return scaled_affinity(c, ColumnScale(scale)); });
+  });
+
+  module.def("snn", [](py::handle c, Index neighbors) {
+    return run([&, c = sparse_view(c)] { return shared_neighbour_affinity(c, neighbors); });
   });
 
   module.def("l1_share", [](py::handle c, double rho) {

@@ -1,5 +1,6 @@
 #include "bindings/convert.hpp"
 #include "linalg/duplicates.hpp"
+#include "linalg/neighbours.hpp"
 #include "linalg/svd.hpp"
 
 namespace subspan::bindings {
@@ -8,12 +9,23 @@ void bind_linalg(py::module_& module) {
   module.def("first_copies",
              [](py::handle x) { return run([x = any_view(x)] { return first_copies(x); }); });
 
-  module.def("principal_coordinates", [](py::handle x, Index count) {
-    return run([x = dense_view(x), count] {
-      const RowSpace space = row_space(x, count);
-      return evaluate(space.values.asDiagonal() * space.vt);
+  module.def("principal_axes", [](py::handle x, Index count) {
+    Svd svd = without_gil([x = dense_view(x), count] { return thin_svd(x, count); });
+    return to_tuple(svd.u, svd.values);
+  });
+
+  module.def("gram", [](py::handle x) {
+    return run([x = any_view(x)] {
+      return std::visit([](const auto& m) { return gram_as<double>(m); }, x);
     });
   });
+
+  module.def("nearest_neighbours",
+             [](py::handle atoms, py::handle queries, Index count, bool skip_own) {
+               return run([&, atoms = dense_view(atoms), queries = dense_view(queries)] {
+                 return nearest_neighbours<float>(atoms, queries, count, skip_own);
+               });
+             });
 
   module.def("top_k", [](py::handle c, Index count, bool by_magnitude, bool skip_diagonal) {
     return run(

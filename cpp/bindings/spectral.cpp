@@ -1,6 +1,7 @@
 #include "bindings/convert.hpp"
 #include "spectral/embedding.hpp"
 #include "spectral/kmeans.hpp"
+#include "spectral/refine.hpp"
 
 namespace subspan::bindings {
 
@@ -18,6 +19,18 @@ void bind_spectral(py::module_& module) {
                  return cluster_directions(embedding, {clusters, restarts, seed});
                });
              });
+
+  module.def("edge_products", [](py::handle graph, py::handle x) {
+    return run([graph = sparse_view(graph), x = any_view(x)] { return edge_products(graph, x); });
+  });
+
+  module.def("refine_labels", [](py::handle graph, py::handle lengths, py::handle labels,
+                                 Index cycles, std::uint64_t seed) {
+    return run(
+        [&, graph = sparse_view(graph), lengths = to_vector(lengths), labels = to_vector(labels)] {
+          return refine_labels(graph, lengths, labels.cast<int>(), {cycles, seed});
+        });
+  });
 }
 
 }  // namespace subspan::bindings

@@ -2,7 +2,9 @@
 
 #include <stdexcept>
 
-#include "linalg/coefficients.hpp"
+#include "linalg/kernels.hpp"
+#include "linalg/neighbours.hpp"
+#include "runtime/parallel.hpp"
 
 namespace subspan {
 namespace {
@@ -43,19 +45,10 @@ Rows conjugate_gradients(const SparseView& a, const Column& shifts, Rows residua
 }  // namespace
 
 Sparse neighbour_laplacian(const View& x, Index neighbors) {
-  // x_i is nearest to x_j where x_iᵀx_j − ‖x_i‖²/2 is largest. Centring keeps that accurate, and a
-  // constant makes it positive.
-  const Index d = x.rows(), n = x.cols();
-  Matrix atoms(d + 1, n);
-  atoms.topRows(d) = x.colwise() - x.rowwise().mean();
-  const Eigen::RowVectorXd squares = atoms.topRows(d).colwise().squaredNorm();
-  atoms.row(d) = 2 * squares.maxCoeff() + 1e-300 - squares.array() / 2;
-  Matrix codes = atoms;
-  codes.row(d).setOnes();
-  const Sparse picks = top_k(FactoredView<double>{view(atoms), view(codes)}, {neighbors, false});
+  const Sparse picks = nearest_neighbours<double>(x, x, neighbors, true);
   Sparse edges = picks + Sparse(picks.transpose());
   edges.coeffs() = 1;
-  const Vector degrees = edges * Vector::Ones(n);
+  const Vector degrees = edges * Vector::Ones(x.cols());
   return Sparse(degrees.asDiagonal()) - edges;
 }
 

@@ -15,6 +15,7 @@ struct Selection {
   Index count;
   bool by_magnitude = true;  // Otherwise by signed value.
   double floor = 0;          // Only what exceeds it is kept.
+  bool as_ones = false;      // Marks the kept entries, whose values may be zero.
 };
 
 // Entries come in rising order of index, and ties go to the lower index. They gather in a buffer
@@ -50,6 +51,9 @@ class TopK {
   // The kept entries, in no order.
   std::span<const Entry> finish() {
     if (std::ssize(entries_) > selection_.count) cut();
+    if (selection_.as_ones) {
+      for (Entry& entry : entries_) entry.value = 1;
+    }
     return entries_;
   }
 

@@ -8,9 +8,14 @@ namespace subspan {
 namespace {
 
 // With XXᵀ + λI = LLᵀ and F = L⁻¹X, C is FᵀF. Leaving sample j out of its own fit divides column j
-// by 1 − ‖f_j‖² (Sherman and Morrison).
+// by 1 − ‖f_j‖² (Sherman and Morrison). The affine form centres X and adds 11ᵀ/n.
 Factored factored_lsr(Matrix x, const LsrOptions& options) {
+  if (options.affine) x.colwise() -= Vector(x.rowwise().mean());
   Cholesky(gram(x.transpose()), options.lambda).solve_lower_in_place(x);
+  if (options.affine) {
+    x.conservativeResize(x.rows() + 1, Eigen::NoChange);
+    x.bottomRows(1).setConstant(1 / std::sqrt(double(x.cols())));
+  }
   Vector scales = Vector::Ones(x.cols());
   if (options.zero_diagonal) {
     scales = (1 - evaluate(x.colwise().squaredNorm()).array()).max(1e-15).inverse().transpose();
@@ -22,9 +27,13 @@ Factored factored_lsr(Matrix x, const LsrOptions& options) {
 }  // namespace
 
 Matrix lsr_from_gram(Matrix gram, const LsrOptions& options) {
-  // With P = (G + λI)⁻¹, C is I − λP, or −P_ij / P_jj off a zero diagonal.
+  // With P = (G + λI)⁻¹, C is I − λP, or −P_ij / P_jj off a zero diagonal. The affine form first
+  // takes P11ᵀP / 1ᵀP1 from P.
   Matrix c = Cholesky(std::move(gram), options.lambda).inverse();
+  const Vector sums = options.affine ? Vector(c.colwise().sum()) : Vector();
+  const double total = sums.sum();
   parallel_for(c.cols(), grain(c.rows()), [&](Index j) {
+    if (options.affine) c.col(j) -= sums[j] / total * sums;
     c.col(j) *= options.zero_diagonal ? -1 / c(j, j) : -options.lambda;
     c(j, j) = options.zero_diagonal ? 0 : c(j, j) + 1;
   });

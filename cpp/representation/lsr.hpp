@@ -1,4 +1,4 @@
-// LSR: min ‖X − XC‖² + λ‖C‖², optionally with diag C = 0.
+// LSR: min ‖X − XC‖² + λ‖C‖², optionally with diag C = 0 and with 1ᵀC = 1ᵀ.
 #pragma once
 
 #include "linalg/coefficients.hpp"
@@ -8,6 +8,7 @@ namespace subspan {
 struct LsrOptions {
   double lambda;
   bool zero_diagonal = false;
+  bool affine = false;
 };
 
 // Factors of rank d if d < n, and otherwise the n x n matrix.

@@ -8,16 +8,16 @@ from sklearn.utils.validation import check_array, validate_data
 
 from subspan._factored import Coefficients, Factored, SparseRidge
 from subspan._memory import require_memory
-from subspan._types import Dense, Matrix, MatrixLike, Sparse
+from subspan._types import Dense, Integers, Matrix, MatrixLike, Sparse
 
 _LAYOUT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
 
 
-def check_samples(X: MatrixLike, estimator: object = None) -> Matrix:
-    """Return X as a finite row-major or CSR matrix. An estimator records its features."""
+def check_samples(X: MatrixLike, estimator: object = None, reset: bool = True) -> Matrix:
+    """Return X as a finite row-major or CSR matrix. An estimator records or checks its features."""
     if estimator is None:
         return check_matrix(X, "X")
-    return _for_core(validate_data(estimator, X, **_LAYOUT))
+    return _for_core(validate_data(estimator, X, reset=reset, **_LAYOUT))
 
 
 def check_matrix(matrix: object, name: str, **options: Any) -> Matrix:
@@ -104,6 +104,27 @@ def row_lengths(X: Matrix) -> Dense:
 def typical_length(X: Matrix) -> float:
     """The root mean square of the rows' lengths, or 1 for a zero matrix."""
     return float(np.sqrt(np.mean(row_lengths(X) ** 2))) or 1.0
+
+
+def spread(X: Matrix) -> float:
+    """The mean squared distance between rows, or their mean squared length if all are alike."""
+    size = typical_length(X) ** 2
+    mean = np.asarray(X.mean(axis=0, dtype=np.float64))
+    variance = size - float(mean @ mean)
+    return 2 * variance if variance > 1e-14 * size else size
+
+
+def centred(X: Matrix) -> Matrix:
+    """X in float64 about its mean, where distances are accurate. A sparse X stays as it is."""
+    return X - X.mean(axis=0, dtype=np.float64) if isinstance(X, np.ndarray) else X
+
+
+def selection(indices: Integers, n: int) -> Sparse:
+    """The 0/1 matrix with n rows whose column j marks row ``indices[j]``."""
+    columns = np.arange(len(indices), dtype=np.int32)
+    return csr_array(
+        (np.ones(len(indices)), (indices.astype(np.int32), columns)), (n, len(indices))
+    )
 
 
 def unit_rows(X: Matrix) -> Matrix:

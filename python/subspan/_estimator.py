@@ -1,17 +1,16 @@
 """The estimator that chains the three stages."""
 
 import warnings
+from numbers import Integral
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from subspan import spectral
-from subspan._anchors import link_to_anchors, selection, vote
-from subspan._arrays import check_samples, in_safe_range, typical_length, unit_rows
+from subspan._arrays import check_samples
+from subspan._clusters import Clusters
 from subspan._parameters import (
     AUTO,
     COUNT,
@@ -23,49 +22,56 @@ from subspan._parameters import (
     Rule,
     check_parameters,
     draw_seed,
+    number,
 )
-from subspan._preprocess import distinct_rows, principal_coordinates
+from subspan._pipeline import Pipeline
 from subspan._runtime import settings
-from subspan._stages import make_affinity, make_representation
+from subspan._samples import Samples
+from subspan._stages import Recipe, make_affinity, make_representation
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
-from subspan.affinity import Affinity
-from subspan.representation import Representation
-
-_ANCHORS = 10_000
-_ANCHORS_PER_CLUSTER = 100
+from subspan.metrics import cluster_quality
 
 
 class SubspaceClustering(ClusterMixin, BaseEstimator):
     """Cluster samples that lie near a union of low-dimensional subspaces.
 
     A representation expresses each sample through the others, an affinity turns its coefficients
-    into a graph, and spectral clustering cuts the graph.
+    into a graph, and spectral clustering cuts the graph. By default, both stages are chosen
+    from the data, without labels.
 
     Parameters
     ----------
-    n_clusters : int, default 8
+    n_clusters : int or "auto", default 8
+        "auto" estimates the number, from 2 to `max_clusters`.
     representation : str or representation, default "auto"
         A class name from `subspan.representation` in lower case, an instance of such a class, or
-        any object whose ``fit(X)`` sets ``coef_``. "auto" is ``LSR(lam=3)`` on unit rows.
+        any object whose ``fit(X)`` sets ``coef_``. "auto" chooses among linear, affine and kernel
+        LSR.
     affinity : str or affinity, default "auto"
         A class name from `subspan.affinity` in lower case, an instance of such a class, or any
-        object with ``build(coef, X=, n_clusters=)``. "auto" suits the representation.
+        object with ``build(coef, X=, n_clusters=)``. "auto" chooses among sparse graphs and
+        a named representation's own default.
     normalize : bool or "auto", default "auto"
         Whether rows are scaled to unit length, after any projection. "auto" does so unless the
-        representation is affine.
+        representation is affine, and leaves it to the choice if there is one.
+    refine : bool or "auto", default "auto"
+        Whether a local search lowers the graph's cut after k-means. "auto" leaves it to the choice,
+        and is False if both stages are named.
     n_components : int, optional
         First projects the samples on this many principal axes, without centring them.
     max_samples : int, "auto" or None, default "auto"
         The stages see a random subset of at most this many rows, and every other row takes the
         label of those that represent it best. That is an approximation, in time linear in
-        n_samples. "auto" applies to the default representation alone: it takes 10,000 rows, or 100
-        for each cluster if that is more, once X has twice as many.
+        n_samples. "auto" applies to an automatic representation alone: it takes 10,000 rows
+        (20,000 for a kernel), or 100 for each cluster if that is more, once X has twice as many.
+    max_clusters : int, default 50
+        The most that ``n_clusters="auto"`` considers.
     self_loops : bool, default False
         Whether the spectral step counts the graph's diagonal, as some published code does.
     n_init : int, default 20
-        The runs of k-means, of which the best is kept.
+        The runs of k-means, of which the best is kept, and the cycles of `refine`.
     random_state : int, RandomState or Generator, optional
-        Seeds k-means and the choice of a subset.
+        Seeds k-means, `refine` and the subset. The choice of stages does not depend on it.
     n_jobs : int, optional
         The threads of every stage, BLAS included. The default is all that OpenMP would use, and
         negative values count back from the number of cores.
@@ -80,6 +86,13 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
     representation_ : representation
         Fitted on the preprocessed rows `sample_indices_`.
     affinity_ : affinity
+    best_params_ : dict
+        What was chosen: ``clone(model).set_params(**model.best_params_)`` repeats the fit without
+        the search.
+    candidates_ : Table
+        Each candidate and its score, best first. It is empty if there was nothing to choose.
+    count_evidence_ : Table
+        With ``n_clusters="auto"``, the relative eigenvalue gap that speaks for each number.
     affinity_matrix_ : ndarray or CSR array of shape (n_samples, n_samples)
     embedding_ : ndarray of shape (n_samples, n_clusters)
         The graph's leading eigenvectors.
@@ -91,10 +104,12 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
-        "n_clusters": COUNT,
+        "n_clusters": COUNT | AUTO,
         "normalize": FLAG | AUTO,
+        "refine": FLAG | AUTO,
         "n_components": COUNT | NONE,
         "max_samples": COUNT | AUTO | NONE,
+        "max_clusters": number("an integer of at least 2", lambda value: value >= 2, Integral),
         "self_loops": FLAG,
         "n_init": COUNT,
         "random_state": SEED,
@@ -104,13 +119,15 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
 
     def __init__(
         self,
-        n_clusters: int = 8,
+        n_clusters: int | Literal["auto"] = 8,
         *,
         representation: Any = "auto",
         affinity: Any = "auto",
         normalize: bool | Literal["auto"] = "auto",
+        refine: bool | Literal["auto"] = "auto",
         n_components: int | None = None,
         max_samples: int | Literal["auto"] | None = "auto",
+        max_clusters: int = 50,
         self_loops: bool = False,
         n_init: int = 20,
         random_state: Seed = None,
@@ -121,8 +138,10 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         self.representation = representation
         self.affinity = affinity
         self.normalize = normalize
+        self.refine = refine
         self.n_components = n_components
         self.max_samples = max_samples
+        self.max_clusters = max_clusters
         self.self_loops = self_loops
         self.n_init = n_init
         self.random_state = random_state
@@ -137,42 +156,26 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         X : array-like or sparse matrix of shape (n_samples, n_features)
         y : ignored
         """
-        check_parameters(self, self._rules)
-        representation = make_representation(self.representation)
-        affinity = make_affinity(self.affinity, representation)
+        given, seed = self._given(), draw_seed(self.random_state)
         with settings(self.n_jobs, bool(self.verbose)):
-            samples = check_samples(X, self)
-            self._check_shape(*samples.shape)
-            indices, positions = distinct_rows(samples)
-            count = min(self.n_clusters, len(indices))
-            seed = draw_seed(self.random_state)
-            anchors = self._choose_anchors(len(indices), seed)
-            self._check_stages(representation, affinity, len(anchors), samples.shape[1])
-            if len(indices) < len(positions):
-                samples = samples[indices]
-            samples = self._preprocess(samples, representation)
-            is_subset = len(anchors) < len(indices)
+            samples = self._samples(X)
+            pipeline = Pipeline(samples, given, self, seed)
+            labelling = pipeline.label(seed)
 
-            graph = _build_graph(
-                samples[anchors] if is_subset else samples, representation, affinity, count
-            )
-            vectors = spectral.embed(graph, count, self.self_loops).vectors
-            if count == len(anchors):
-                labels = np.arange(count, dtype=np.int32)
-            else:
-                labels = spectral.assign_labels(vectors, count, self.n_init, seed)
-            links = link_to_anchors(samples, anchors, labels) if is_subset else None
-            if links is not None:
-                vectors, labels = links @ vectors, _by_first_appearance(vote(links, labels))
-
-        self.representation_, self.affinity_ = representation, affinity
-        self.sample_indices_: Integers = indices[anchors]
-        self.approximate_ = is_subset or bool(getattr(representation, "approximate_", False))
-        self._graph, self._anchors, self._links, self._positions = graph, anchors, links, positions
-        self.embedding_: Dense = vectors[positions]
-        self.labels_: Integers = labels[positions]
-        self.n_clusters_ = int(labels.max()) + 1
-        if self.n_clusters_ < self.n_clusters:
+        self._clusters = Clusters(samples, pipeline, labelling)
+        self.representation_, self.affinity_ = pipeline.representation, pipeline.affinity
+        self.candidates_, self.count_evidence_ = pipeline.candidates, pipeline.count_evidence
+        self.best_params_ = self._best_params(pipeline, len(samples), seed)
+        self.sample_indices_: Integers = samples.indices[pipeline.subset]
+        links = labelling.links
+        self.approximate_ = links is not None or getattr(
+            self.representation_, "approximate_", False
+        )
+        vectors = pipeline.vectors if links is None else links @ pipeline.vectors
+        self.embedding_: Dense = vectors[samples.positions]
+        self.labels_: Integers = labelling.labels[samples.positions]
+        self.n_clusters_ = int(self.labels_.max()) + 1
+        if self.n_clusters != "auto" and self.n_clusters_ < self.n_clusters:
             warnings.warn(
                 f"Only {self.n_clusters_} of the {self.n_clusters} clusters were found: X has too "
                 "few distinct rows, or the graph has too few edges.",
@@ -181,84 +184,105 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
             )
         return self
 
+    def predict(self, X: MatrixLike) -> Integers:
+        """Give each row the label of the fitted samples that represent it best, with no refit.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+        """
+        clusters = self._fitted()
+        with settings(self.n_jobs, bool(self.verbose)):
+            return clusters.predict(check_samples(X, self, reset=False))
+
+    def score(self, X: MatrixLike, y: object = None) -> float:
+        """`subspan.metrics.cluster_quality` of the labels that `predict` gives X.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+        y : ignored
+        """
+        labels = self.predict(X)
+        with settings(self.n_jobs, bool(self.verbose)):
+            return cluster_quality(X, labels)
+
     @property
     def affinity_matrix_(self) -> Matrix:
         """The graph. A repeated row has its twin's edges, and one outside the subset its links."""
+        return self._fitted().whole_graph()
+
+    @property
+    def bases_(self) -> list[Dense]:
+        """For each cluster, orthonormal rows that span it, of shape (dimension, n_features)."""
+        return [subspace.basis for subspace in self._answer("subspaces")]
+
+    @property
+    def dimensions_(self) -> Integers:
+        """For each cluster, the number of directions that stand above the noise."""
+        return np.array([len(basis) for basis in self.bases_])
+
+    @property
+    def offsets_(self) -> Dense:
+        """For each cluster, a point of its subspace: the mean, or zero if rows were normalised."""
+        return np.array([subspace.centre for subspace in self._answer("subspaces")])
+
+    @property
+    def confidence_(self) -> Dense:
+        """From 0 to 1: how far a sample's ties to its cluster outweigh those to the next one."""
+        confidence: Dense = self._answer("confidence")[self._clusters.positions]
+        return confidence
+
+    @property
+    def outlier_scores_(self) -> Dense:
+        """A sample's distance from what the rest of its cluster spans. Larger is more outlying."""
+        scores: Dense = self._answer("outlier_scores")[self._clusters.positions]
+        return scores
+
+    @property
+    def quality_(self) -> float:
+        """`subspan.metrics.cluster_quality` of the labels, on the preprocessed samples."""
+        return float(self._answer("quality"))
+
+    def _fitted(self) -> Clusters:
         check_is_fitted(self, "labels_")
-        graph = self._graph
-        if self._links is not None:
-            place = selection(self._anchors, self._links.shape[0])
-            outer = (self._links - place) @ place.T
-            graph = csr_array(place @ csr_array(graph) @ place.T + outer + outer.T)
-        if np.shape(graph)[0] == len(self._positions):
-            return graph
-        return graph[self._positions][:, self._positions]
+        return self._clusters
 
-    def _is_default(self) -> bool:
-        return isinstance(self.representation, str) and self.representation == "auto"
+    def _answer(self, name: str) -> Any:
+        with settings(self.n_jobs):
+            return getattr(self._fitted(), name)
 
-    def _choose_anchors(self, n: int, seed: int) -> Integers:
-        limit = self.max_samples
-        if limit == "auto":
-            limit = max(_ANCHORS, _ANCHORS_PER_CLUSTER * self.n_clusters)
-            if n <= 2 * limit or not self._is_default():
-                limit = None
-        if limit is None or n <= limit:
-            return np.arange(n)
-        if limit < self.n_clusters:
-            raise ValueError(f"max_samples={limit} is fewer than n_clusters={self.n_clusters}.")
-        return np.sort(np.random.default_rng(seed).choice(n, limit, replace=False))
+    def _given(self) -> Recipe:
+        """Check the parameters, and return those that the search could choose."""
+        check_parameters(self, self._rules)
+        flags = (None if isinstance(f, str) else bool(f) for f in (self.normalize, self.refine))
+        return Recipe(
+            make_representation(self.representation), make_affinity(self.affinity), *flags
+        )
 
-    def _check_shape(self, n: int, d: int) -> None:
-        if self.n_clusters > n:
+    def _samples(self, X: MatrixLike) -> Samples:
+        checked = check_samples(X, self)
+        n, d = checked.shape
+        if self.n_clusters != "auto" and self.n_clusters > n:
             raise ValueError(f"n_clusters={self.n_clusters} is more than n_samples={n}.")
         if self.n_components is not None and self.n_components > min(n, d):
             raise ValueError(
                 f"n_components={self.n_components} is more than the smaller of n_samples={n} and "
                 f"n_features={d}."
             )
+        return Samples(checked, self.n_components)
 
-    def _check_stages(self, representation: object, affinity: object, n: int, d: int) -> None:
-        """Refuse bad parameters and sizes before any slow work."""
-        if isinstance(representation, Representation):
-            representation._check(n, self.n_components or d)
-        if isinstance(affinity, Affinity):
-            affinity._check(n, getattr(representation, "_has_sparse_coef", True))
-
-    def _preprocess(self, X: Matrix, representation: object) -> Matrix:
-        if self.n_components is not None:
-            X = principal_coordinates(X, self.n_components)
-        normalize = self.normalize
-        if normalize == "auto":
-            normalize = getattr(representation, "prefers_unit_rows", lambda: True)()
-        if normalize:
-            return unit_rows(X)
-        if self._is_default():  # Its regularisation is meant for rows of about unit length.
-            X, _ = in_safe_range(X)
-            return check_samples(X / typical_length(X))
-        return X if isinstance(representation, Representation) else X.copy()
+    def _best_params(self, pipeline: Pipeline, n: int, seed: int) -> dict[str, Any]:
+        chosen: dict[str, Any] = clone(pipeline.recipe._asdict(), safe=False)
+        chosen["n_components"] = self.n_components
+        chosen["max_samples"] = len(pipeline.subset) if len(pipeline.subset) < n else None
+        if self.n_clusters == "auto":
+            chosen["n_clusters"] = pipeline.n_clusters
+        if not isinstance(self.random_state, Integral):
+            chosen["random_state"] = seed
+        return chosen
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.input_tags.sparse = True
         return tags
-
-
-def _build_graph(X: Matrix, representation: Any, affinity: Any, n_clusters: int) -> Matrix:
-    representation.fit(X)
-    is_compact = isinstance(affinity, Affinity) and hasattr(representation, "compact_coef_")
-    coef = getattr(representation, "compact_coef_" if is_compact else "coef_", None)
-    if coef is None:
-        raise ValueError(f"{type(representation).__name__}.fit must set coef_.")
-    graph: Matrix = affinity.build(coef, X=X, n_clusters=n_clusters)
-    if np.shape(graph) != (X.shape[0],) * 2:
-        raise ValueError(
-            f"The stages gave a graph of shape {np.shape(graph)} for {X.shape[0]} samples."
-        )
-    return graph
-
-
-def _by_first_appearance(labels: Integers) -> Integers:
-    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
-    numbers: Integers = first.argsort().argsort().astype(np.int32)[inverse]
-    return numbers

@@ -14,10 +14,10 @@ class TooLargeError(MemoryError, ValueError):
     """A method needs more memory than is available, or cannot handle data of this size."""
 
 
-def require_memory(size: float, what: str, n_samples: int) -> None:
+def require_memory(size: float, what: str, n_samples: int, advice: str = SCALABLE_METHODS) -> None:
     """Raise `TooLargeError` unless `size` bytes are available."""
     if size > _ALWAYS_FITS and size > (available := psutil.virtual_memory().available):
         raise TooLargeError(
             f"{what} needs about {size / 1e9:,.1f} GB of memory for {n_samples:,} samples, and "
-            f"{available / 1e9:,.1f} GB are available. {SCALABLE_METHODS}"
+            f"{available / 1e9:,.1f} GB are available. {advice}"
         )

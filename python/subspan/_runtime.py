@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -14,12 +15,14 @@ from tqdm.auto import tqdm
 
 from subspan import _core
 
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
 class _Settings(NamedTuple):
     threads: int | None
     verbose: bool
+    cancelled: threading.Event | None = None
 
 
 _settings: ContextVar[_Settings | None] = ContextVar("subspan_settings", default=None)
@@ -124,4 +127,35 @@ def progress_bar(label: str | None) -> Iterator[Callable[[int, int], None] | Non
 def run(call: Callable[[], _Result], label: str | None = None) -> _Result:
     """Run calls into the core on its threads. With a label, a verbose fit shows their progress."""
     with progress_bar(label) as report, _blas_limit.hold(1) as set_blas_threads:
+        if (current := _settings.get()) and current.cancelled:
+            report = partial(_raise_if_set, current.cancelled)
+            report(0, 0)
         return _core.hosted(call, thread_count(), report, set_blas_threads)
+
+
+def _raise_if_set(cancelled: threading.Event, done: int, total: int) -> None:
+    if cancelled.is_set():
+        raise CancelledError
+
+
+def map_on_threads(
+    function: Callable[[_Item], _Result], items: list[_Item], label: str
+) -> list[_Result]:
+    """Give each thread whole items, which beats sharing out the many small steps of one."""
+    if len(items) == 1:
+        return [function(items[0])]
+
+    cancelled = threading.Event()  # Only the main thread hears Ctrl-C.
+    serial = _Settings(1, False, cancelled)
+    pool = ThreadPoolExecutor(thread_count(), initializer=_settings.set, initargs=(serial,))
+    try:
+        with progress_bar(label) as report, _blas_limit.hold(1):
+            results = []
+            for result in pool.map(function, items):
+                results.append(result)
+                if report:
+                    report(len(results), len(items))
+            return results
+    finally:
+        cancelled.set()
+        pool.shutdown(cancel_futures=True)

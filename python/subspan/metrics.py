@@ -1,4 +1,4 @@
-"""Scores of labels, coefficients and graphs against known classes."""
+"""Scores of labels, coefficients and graphs."""
 
 from typing import Any
 
@@ -9,12 +9,14 @@ from scipy.sparse import csr_array
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.utils import assert_all_finite
 
-from subspan._arrays import check_coefficients, check_matrix
+from subspan._arrays import check_coefficients, check_matrix, check_samples
+from subspan._auto import Judge
 from subspan._factored import Coefficients, Factored, SparseRidge
+from subspan._samples import Samples
 from subspan._types import Integers, MatrixLike
 from subspan.spectral import embed
 
-__all__ = ["clustering_accuracy", "connectivity", "subspace_preserving_error"]
+__all__ = ["cluster_quality", "clustering_accuracy", "connectivity", "subspace_preserving_error"]
 
 
 def clustering_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
@@ -28,6 +30,25 @@ def clustering_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     truth = _encode(y_true, "y_true")
     table = contingency_matrix(truth, _encode(y_pred, "y_pred", len(truth)))
     return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(truth))
+
+
+def cluster_quality(X: MatrixLike, labels: ArrayLike) -> float:
+    """How real some clusters are, from 0 to 1, without the true labels.
+
+    Each cluster's best split has a conductance `inner`, and its border with the rest has `outer`.
+    The score is the mean over the samples of ``(inner − outer) / (inner + outer)``, or 0 if that
+    is negative. It is 1 if no edge leaves a cluster, and 0 if the clusters are no harder to split
+    than to part, as in data without structure. It is the best over five fixed graphs of X, on at
+    most a few thousand rows, so it compares labels from any methods.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+    labels : array-like of shape (n_samples,)
+    """
+    samples = Samples(check_samples(X))
+    classes = _encode(labels, "labels", len(samples.positions))
+    return Judge(samples, int(classes.max()) + 1).quality(classes[samples.indices])
 
 
 def subspace_preserving_error(coef: "MatrixLike | Coefficients", y_true: ArrayLike) -> float:

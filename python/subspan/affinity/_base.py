@@ -70,3 +70,9 @@ class Affinity(BaseEstimator, ABC):
         check_parameters(self, self._rules)
         if self._is_dense(n, sparse_coef):  # The spectral step holds a second copy.
             require_memory(16 * n * n, f"{type(self).__name__}'s dense graph", n)
+
+
+def largest_for(stages: list[Affinity], coef: Coefficients) -> Coefficients:
+    """The coefficients, thinned once for affinities that select in one way and differ in count."""
+    greediest = max(stages, key=lambda stage: stage._selection() or (0, False))
+    return run(lambda: greediest._thinned(coef))

@@ -5,6 +5,7 @@ from subspan.representation._cil2 import CIL2
 from subspan.representation._ensc import EnSC
 from subspan.representation._fscnn import FSCNN
 from subspan.representation._greedy import L0SSC, OMP
+from subspan.representation._kernel_lsr import KernelLSR
 from subspan.representation._latlrr import LatLRR
 from subspan.representation._lrr import LRR, LRRSC
 from subspan.representation._lrsc import LRSC
@@ -26,6 +27,7 @@ __all__ = [
     "SMR",
     "SSC",
     "EnSC",
+    "KernelLSR",
     "LatLRR",
     "Representation",
 ]

@@ -3,11 +3,11 @@ from typing import ClassVar
 import numpy as np
 
 from subspan import _core
-from subspan._arrays import typical_length
+from subspan._arrays import centred, dense, spread, typical_length
 from subspan._factored import Coefficients, SparseRidge
 from subspan._memory import require_memory
 from subspan._parameters import FLAG, NONE, POSITIVE, Rule
-from subspan._types import Matrix
+from subspan._types import Dense, Matrix
 from subspan.affinity import SSM, Affinity
 from subspan.representation._base import Representation
 
@@ -22,32 +22,67 @@ class LSR(Representation):
     ----------
     lam : float, optional
         The regularisation: a larger value fits less closely. The default is 0.3 times the rows'
-        mean squared length.
+        mean squared length, from their mean if `affine`.
     zero_diagonal : bool, default True
         Whether a sample is kept out of its own representation.
+    affine : bool, default False
+        Makes each row of C sum to one, for subspaces that miss the origin. X is made dense.
+    relative : bool, default False
+        Whether `lam` is in units of the mean squared distance between samples.
 
     References
     ----------
     Lu et al., "Robust and efficient subspace segmentation via least squares regression", 2012.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"lam": POSITIVE | NONE, "zero_diagonal": FLAG}
+    _rules: ClassVar[dict[str, Rule]] = {
+        "lam": POSITIVE | NONE,
+        "zero_diagonal": FLAG,
+        "affine": FLAG,
+        "relative": FLAG,
+    }
 
-    def __init__(self, lam: float | None = None, zero_diagonal: bool = True) -> None:
+    def __init__(
+        self,
+        lam: float | None = None,
+        zero_diagonal: bool = True,
+        affine: bool = False,
+        relative: bool = False,
+    ) -> None:
         self.lam = lam
         self.zero_diagonal = zero_diagonal
+        self.affine = affine
+        self.relative = relative
 
     def default_affinity(self) -> Affinity:
         return SSM(norm="l1")
 
+    def prefers_unit_rows(self) -> bool:
+        return not self.affine
+
     def _peak_floats(self, n: int, d: int) -> float:
         return 2 * n * n if d >= n else 2 * d * d
 
+    def _weight(self, X: Matrix, unit: float) -> float:
+        if self.lam is None:
+            return 0.15 * spread(X) if self.affine else 0.3 * typical_length(X) ** 2
+        return self.lam * spread(X) if self.relative else self._scaled("lam", unit, -2, 0)
+
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
-        lam = self._scaled("lam", unit, -2, 0.3 * typical_length(X) ** 2)
-        if not isinstance(X, np.ndarray) and X.shape[1] < X.shape[0]:
-            samples = X
+        n, d = X.shape
+        if self.affine and n == 1:
+            return np.full((1, 1), float(not self.zero_diagonal))
+        samples = centred(dense(X)) if self.affine else X
+        lam = self._weight(samples, unit)
+        if not isinstance(samples, np.ndarray) and d < n:
             core = self._run(lambda: _core.sparse_lsr_core(samples, lam))
             return SparseRidge(samples, core, bool(self.zero_diagonal))
-        require_memory(24 * X.size, "LSR", X.shape[0])
-        return self._run(lambda: _core.lsr(X, lam, self.zero_diagonal))
+        require_memory(24 * X.size, "LSR", n)
+        return self._run(lambda: _core.lsr(samples, lam, self.zero_diagonal, self.affine))
+
+    def _solve_with_gram(self, X: Matrix, gram: Dense) -> Coefficients:
+        """The same coefficients for an X in the safe range whose Gram matrix is at hand."""
+        if 4 * X.shape[1] < X.shape[0]:
+            return self._solve(X, 1)
+        options = self._weight(X, 1), self.zero_diagonal, self.affine
+        return self._run(lambda: _core.lsr_from_gram(gram, *options))

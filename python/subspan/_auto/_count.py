@@ -1,0 +1,46 @@
+"""Estimates the number of clusters from the gaps between eigenvalues."""
+
+from typing import Any
+
+import numpy as np
+
+from subspan import spectral
+from subspan._auto._candidates import Source, affinities
+from subspan._auto._trial import Trial
+from subspan._table import Table
+from subspan._types import Dense
+from subspan.affinity._base import largest_for
+
+# Added to the eigenvalue that a gap is relative to, so that gaps between near-zeros do not count.
+_FLOOR = 0.02
+_LEAST_SIZE = 5
+
+
+def estimate_count(trial: Trial, max_clusters: int) -> tuple[int, Table]:
+    """The likeliest number of clusters, and the evidence for each number."""
+    if trial.size < 3:
+        return 1, Table()
+    most = max(min(max_clusters, trial.size // _LEAST_SIZE), 2)
+
+    def relative_gaps(family: str, coef: Any) -> Dense:
+        probes = affinities(family, max(trial.size // most, 8))
+        largest = largest_for(probes, coef)
+        graphs = [stage.build(largest, n_clusters=most) for stage in probes]
+        values = np.maximum(1 - np.array([spectral.embed(g, most + 1).values for g in graphs]), 0)
+        gaps: Dense = np.mean(np.diff(values) / (values[:, 1:] + _FLOOR), axis=0)
+        return gaps
+
+    def judge(source: Source, coef: Any) -> list[tuple[Source, Dense]]:
+        return [(source, relative_gaps(family, coef)) for family in source.families]
+
+    found = [pair for pairs in trial.each_source(judge, "Number of clusters") for pair in pairs]
+    gaps = np.array([values for _, values in found])
+    table = Table(
+        {
+            "n_clusters": k,
+            "gap": float(gaps[:, k - 1].max()),
+            "representation": found[gaps[:, k - 1].argmax()][0].representation,
+        }
+        for k in range(2, most + 1)
+    )
+    return max(table, key=lambda row: row["gap"])["n_clusters"], table

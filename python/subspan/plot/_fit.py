@@ -1,0 +1,106 @@
+"""Figures of one fit."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from subspan._arrays import check_matrix, dense, selection
+from subspan._estimator import SubspaceClustering
+from subspan._parameters import COUNT, NONE, check
+from subspan._types import MatrixLike
+from subspan.plot._shared import axes_or_new, check_labels, fitted
+from subspan.spectral import embed
+
+_MOST_PIXELS = 320
+_MOST_BORDERS = 50
+
+
+def affinity(
+    model: "SubspaceClustering | MatrixLike",
+    labels: ArrayLike | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The graph with its samples ordered by cluster. Good clusters are blocks on the diagonal.
+
+    A large graph stays sparse, and a pixel shows the mean weight between two runs of samples.
+
+    Parameters
+    ----------
+    model : fitted SubspaceClustering, or a graph of shape (n_samples, n_samples)
+    labels : array-like of shape (n_samples,), optional
+        The default is the model's. A bare graph without labels keeps its order.
+    ax : Axes, optional
+    """
+    if isinstance(model, SubspaceClustering):
+        model, labels = model.affinity_matrix_, model.labels_ if labels is None else labels
+    graph = check_matrix(model, "the affinity")
+    n = graph.shape[0]
+    if graph.shape != (n, n):
+        raise ValueError(f"The affinity must be square, but its shape is {graph.shape}.")
+    groups = np.zeros(n) if labels is None else check_labels(labels, n)
+    pixels = min(n, _MOST_PIXELS)
+    pixel_of = np.argsort(groups, kind="stable").argsort() * pixels // n
+    pool, counts = selection(pixel_of, pixels), np.bincount(pixel_of)
+    image = dense(pool @ graph @ pool.T) / np.outer(counts, counts)
+
+    ax = axes_or_new(ax, (5.6, 4.6))
+    top = float(np.quantile(image[image > 0], 0.98)) if (image > 0).any() else 1.0
+    drawn = ax.imshow(image, "Blues", norm=PowerNorm(0.5, 0, top), extent=(0, n, n, 0))
+    ax.figure.colorbar(drawn, ax=ax, label="Weight", extend="max")
+    sizes = np.unique(groups, return_counts=True)[1]
+    if 1 < len(sizes) <= _MOST_BORDERS:
+        for end, size in zip(sizes.cumsum(), sizes, strict=True):
+            corners = end - size * np.array([1, 0, 0, 1, 1])
+            ax.plot(corners, np.r_[corners[-1], corners[:-1]], color="tab:orange", linewidth=0.7)
+    name = "Samples" if labels is None else "Samples, by cluster"
+    ax.set(xlabel=name, ylabel=name, xlim=(0, n), ylim=(n, 0))
+    ax.locator_params(nbins=5, integer=True)
+    return ax
+
+
+def eigengap(model: SubspaceClustering, count: int | None = None, ax: Axes | None = None) -> Axes:
+    """The smallest eigenvalues of the normalised Laplacian. A jump follows the last cluster.
+
+    Parameters
+    ----------
+    model : fitted SubspaceClustering
+    count : int, optional
+        How many to show. The default is five more than twice the number of clusters.
+    ax : Axes, optional
+    """
+    check("count", count, COUNT | NONE)
+    check_is_fitted(model, "labels_")
+    k, graph = model.n_clusters_, model._clusters.graph
+    values = 1 - embed(graph, min(count or 2 * k + 5, graph.shape[0]), model.self_loops).values
+    ax = axes_or_new(ax, (5.6, 3.6))
+    ax.plot(np.arange(len(values)) + 1, values, "o", markersize=4)
+    ax.axvline(k + 0.5, color="tab:orange", linestyle="--", label=f"{k} clusters")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="Rank", ylabel="Eigenvalue of the Laplacian")
+    ax.legend(loc="upper left")
+    return ax
+
+
+def convergence(model: Any, ax: Axes | None = None, label: str | None = None) -> Axes:
+    """An iterative representation's objective after each iteration.
+
+    Parameters
+    ----------
+    model : fitted representation or SubspaceClustering
+    ax : Axes, optional
+    label : str, optional
+        The line's name in a legend.
+    """
+    history = fitted(model, "objective_history_", "a fitted iterative representation")
+    ax = axes_or_new(ax, (5.6, 3.6))
+    ax.plot(np.arange(len(history)) + 1, history, ".-" if len(history) < 60 else "-", label=label)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlabel="Iteration", ylabel="Objective")
+    if 0 < 30 * min(history) < max(history):
+        ax.set_yscale("log")
+    return ax

@@ -1,0 +1,126 @@
+"""Figures for samples that are images, flattened row by row."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from subspan._arrays import check_samples, dense
+from subspan._parameters import COUNT, check
+from subspan._types import Dense, MatrixLike
+from subspan.plot._shared import axes_or_new, check_labels, fitted, plain
+
+_WEIGHTS_SHOWN = 24
+_WEIGHTS_IN_A_ROW = 8
+
+
+def clusters(
+    X: MatrixLike,
+    labels: ArrayLike,
+    image_shape: tuple[int, int],
+    count: int = 10,
+    order: str = "C",
+    ax: Axes | None = None,
+) -> Axes:
+    """A row of samples for each cluster, spread evenly over its members, each at full contrast.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, height * width)
+    labels : array-like of shape (n_samples,)
+    image_shape : (int, int)
+        The height and width.
+    count : int, default 10
+        The most images in a row.
+    order : {"C", "F"}, default "C"
+        "F" is for images that MATLAB flattened, column by column.
+    ax : Axes, optional
+    """
+    check("count", count, COUNT)
+    samples = check_samples(X)
+    groups = check_labels(labels, samples.shape[0])
+    names, rows = np.unique(groups), []
+    for name in names:
+        members = np.flatnonzero(groups == name)
+        shown = members[np.linspace(0, len(members) - 1, min(count, len(members)), dtype=int)]
+        chosen = dense(samples[shown])
+        chosen = chosen - chosen.min(axis=1, keepdims=True)
+        rows.append(chosen / np.maximum(chosen.max(axis=1, keepdims=True), 1e-30))
+    ax = _draw_tiles(rows, image_shape, order, "gray", None, ax)
+    ax.set_yticks((np.arange(len(names)) + 0.5) * (image_shape[0] + 1) - 1, map(plain, names))
+    ax.set_ylabel("Cluster")
+    return ax
+
+
+def feature_scores(
+    model: Any, image_shape: tuple[int, int], order: str = "C", ax: Axes | None = None
+) -> Axes:
+    """SC-UFS's score of each pixel.
+
+    Parameters
+    ----------
+    model : fitted SCUFS, or a SubspaceClustering with it
+    image_shape : (int, int)
+        The height and width.
+    order : {"C", "F"}, default "C"
+        "F" is for images that MATLAB flattened, column by column.
+    ax : Axes, optional
+    """
+    scores = fitted(model, "feature_scores_", "a fitted SCUFS")
+    return _draw_tiles([scores[None]], image_shape, order, "viridis", "Feature score", ax)
+
+
+def weights(
+    model: Any,
+    image_shape: tuple[int, int],
+    samples: ArrayLike | None = None,
+    order: str = "C",
+    ax: Axes | None = None,
+) -> Axes:
+    """Correntropy weights, which are dark where a pixel was taken for corrupted.
+
+    Parameters
+    ----------
+    model : fitted SCUFS or CIL2, or a SubspaceClustering with one
+    image_shape : (int, int)
+        The height and width.
+    samples : array-like of int, optional
+        Rows of ``weights_``. The default is the 24 with the least weight.
+    order : {"C", "F"}, default "C"
+        "F" is for images that MATLAB flattened, column by column.
+    ax : Axes, optional
+    """
+    values = np.atleast_2d(fitted(model, "weights_", "a fitted SCUFS or CIL2"))
+    chosen = values.sum(axis=1).argsort()[:_WEIGHTS_SHOWN] if samples is None else np.ravel(samples)
+    if len(chosen) == 0 or chosen.dtype.kind not in "iu" or np.abs(chosen).max() >= len(values):
+        raise ValueError(f"samples must be some indices below {len(values)}, not {samples!r}.")
+    rows = np.split(values[chosen], range(_WEIGHTS_IN_A_ROW, len(chosen), _WEIGHTS_IN_A_ROW))
+    return _draw_tiles(rows, image_shape, order, "magma", "Weight", ax)
+
+
+def _draw_tiles(
+    rows: list[Dense],
+    shape: tuple[int, int],
+    order: Any,
+    colours: str,
+    scale: str | None,
+    ax: Axes | None,
+) -> Axes:
+    """Draw rows of flat images as one picture, a pixel apart, with a colour bar named `scale`."""
+    if np.shape(shape) != (2,) or min(shape) < 1 or math.prod(shape) != rows[0].shape[1]:
+        raise ValueError(f"image_shape={shape!r} does not hold {rows[0].shape[1]} features.")
+    height, width = shape
+    tiles = np.full((len(rows), height + 1, max(map(len, rows)), width + 1), np.nan)
+    for line, images in zip(tiles, rows, strict=True):
+        for column, image in enumerate(images):
+            line[:-1, column, :-1] = image.reshape(shape, order=order)
+    picture = tiles.reshape(len(rows) * (height + 1), -1)[:-1, :-1]
+    inches = min(4 / max(shape), 7 / picture.shape[1], 14 / picture.shape[0])
+    ax = axes_or_new(ax, (1.2 + inches * picture.shape[1], 0.4 + inches * picture.shape[0]))
+    drawn = ax.imshow(picture, colours)
+    if scale:
+        ax.figure.colorbar(drawn, ax=ax, label=scale)
+    ax.set(xticks=[], yticks=[], frame_on=False)
+    return ax
