@@ -4,7 +4,6 @@ The settings of the two SC-UFS columns and of the LSR control were chosen with t
 columns have their authors' settings where those are known, and the library's defaults elsewhere.
 """
 
-from subspan import SubspaceClustering
 from subspan.affinity import SM, SVDM, L1Share
 from subspan.representation import FSCNN, L0SSC, LRR, LRSC, LSR, OMP, SCUFS, SSC, LatLRR
 
@@ -63,7 +62,8 @@ def tuned(name, k):
     return SCUFS(300), SCUFS(300, laplacian=True), LSR(0.02), affinity
 
 
-def model(name, column, k):
+def options(name, column, k):
+    """The arguments of `compare` for one cell."""
     if name == "yaleb" and column in AUTHORS_ON_YALE:
         representation, affinity, normalize = AUTHORS_ON_YALE[column]
     elif column in UNTUNED:
@@ -71,5 +71,5 @@ def model(name, column, k):
     else:
         *representations, affinity = tuned(name, k)
         representation, normalize = representations[COLUMNS.index(column) - len(UNTUNED)], True
-    stages = {"representation": representation, "affinity": affinity}
-    return SubspaceClustering(k, **stages, normalize=normalize, n_init=100, random_state=0)
+    stages = {"representations": [representation], "affinities": [affinity]}
+    return {**stages, "normalize": normalize, "n_init": 100, "n_seeds": 1, "verbose": False}

@@ -11,11 +11,13 @@ from pathlib import Path
 
 import numpy as np
 from bench.data import load
-from bench.dong_settings import COLUMNS, PUBLISHED, model
-from bench.report import accuracy, header, row
+from bench.dong_settings import COLUMNS, PUBLISHED, options
+from bench.report import header, row
 from joblib import Parallel, delayed
 from joblib import hash as digest
 from tqdm import tqdm
+
+from subspan import compare
 
 GROUPS = [range(10), range(10, 20), range(20, 30), range(30, 38)]
 SIZES = [2, 3, 5, 8, 10]
@@ -32,7 +34,7 @@ def yale_trials(size, count):
 
 @cache
 def settings_digest(name, column, k):
-    return digest(" ".join(repr(model(name, column, k)).split()))
+    return digest(" ".join(repr(options(name, column, k)).split()))
 
 
 def key(name, column, subjects):
@@ -44,8 +46,11 @@ def run_trial(name, column, subjects):
     X, y = load(name)
     if subjects:
         X, y = X[np.isin(y, subjects)], y[np.isin(y, subjects)]
-    labels = model(name, column, len(np.unique(y))).fit_predict(X / 255 if name == "yaleb" else X)
-    return (name, column, subjects), 100 - accuracy(y, labels)
+    X = X / 255 if name == "yaleb" else X
+    (result,) = compare(X, y, **options(name, column, len(np.unique(y))))
+    if result["error"]:
+        raise RuntimeError(f"{column} failed on {name} {subjects}: {result['error']}")
+    return (name, column, subjects), 100 - 100 * result["accuracy_mean"]
 
 
 def read_results(path):
@@ -90,17 +95,17 @@ def main():
     parser.add_argument("--columns", nargs="*", choices=COLUMNS, default=COLUMNS, help="to run")
     parser.add_argument("--data", nargs="*", default=["yaleb", *TABLE_TWO], help="to run")
     parser.add_argument("--results", type=Path, default=Path("bench/results/dong.jsonl"))
-    options = parser.parse_args()
+    given = parser.parse_args()
 
-    cells = plan(None if options.all else options.sample)
-    results = read_results(options.results)
+    cells = plan(None if given.all else given.sample)
+    results = read_results(given.results)
     wanted = [
-        t for ts in cells.values() for t in ts if t[0] in options.data and t[1] in options.columns
+        t for ts in cells.values() for t in ts if t[0] in given.data and t[1] in given.columns
     ]
     missing = [trial for trial in wanted if key(*trial) not in results]
     runs = Parallel(-1, return_as="generator_unordered")(delayed(run_trial)(*t) for t in missing)
-    options.results.parent.mkdir(parents=True, exist_ok=True)
-    with options.results.open("a", buffering=1) as file:
+    given.results.parent.mkdir(parents=True, exist_ok=True)
+    with given.results.open("a", buffering=1) as file:
         print(file=file)  # Ends a line that an interruption cut short.
         for trial, error in tqdm(runs, total=len(missing)):
             results[key(*trial)] = error

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from bench.data import load, unit
-from bench.report import accuracy, header, row
+from bench.report import header, row
 from sklearn.base import clone
 
-from subspan import spectral
+from subspan import compare
 from subspan.affinity import IPM, SM, SSM, SVDM
 from subspan.representation import LRRSC, LSR, SMR, SSC
 
@@ -88,17 +88,26 @@ TABLES = {
 
 
 def cells(name, column):
-    """For each affinity, its name, the accuracy under each seed, and the published figures."""
+    """For each affinity, its name, and the accuracy's mean, std, max and min: ours, and published."""
     X, y = load(name)
     k = len(np.unique(y))
-    coef = column.representation.fit(PREPROCESSING[column.preprocessing](X, k)).compact_coef_
     top, svd_power, cosine_power = column.affinities
-    affinities = [SM(), SSM(top), SVDM(svd_power), IPM(cosine_power)]
-    for affinity, published in zip(affinities, column.published.split(","), strict=True):
-        vectors = spectral.embed(affinity.build(coef, n_clusters=k), k, column.self_loops).vectors
-        runs = [spectral.assign_labels(vectors, k, random_state=seed) for seed in range(SEEDS)]
-        scores = np.array([accuracy(y, labels) for labels in runs])
-        yield type(affinity).__name__, scores, [float(value) for value in published.split()]
+    affinities = {"SM": SM(), "SSM": SSM(top), "SVDM": SVDM(svd_power), "IPM": IPM(cosine_power)}
+    results = compare(
+        PREPROCESSING[column.preprocessing](X, k),
+        y,
+        representations=[column.representation],
+        affinities=affinities,
+        n_seeds=SEEDS,
+        verbose=False,
+        normalize=False,
+        self_loops=column.self_loops,
+    )
+    for result, published in zip(results, column.published.split(","), strict=True):
+        found = [
+            100 * result[f"accuracy_{statistic}"] for statistic in ("mean", "std", "max", "min")
+        ]
+        yield result["affinity"], found, [float(value) for value in published.split()]
 
 
 def look_into_short_cells():
@@ -118,7 +127,7 @@ def look_into_short_cells():
         ("usps1000", "LRRSC without self-loops", lrrsc._replace(self_loops=False)),
     ]
     for name, change, column in changes:
-        row(name, change, *(f"{scores.mean():.1f}" for _, scores, _ in cells(name, column)))
+        row(name, change, *(f"{found[0]:.1f}" for _, found, _ in cells(name, column)))
 
 
 def main():
@@ -128,12 +137,11 @@ def main():
         header(title, "Method", "Preprocessing", "Affinity", "Mean", "Std", "Max", "Min")
         for column in columns:
             method = type(column.representation).__name__
-            for affinity, scores, published in cells(name, column):
-                found = scores.mean(), scores.std(), scores.max(), scores.min()
+            for affinity, found, published in cells(name, column):
                 pairs = (f"{a:.1f} ({b:.1f})" for a, b in zip(found, published, strict=True))
                 row(method, column.preprocessing, affinity, *pairs)
-                deviations.append(scores.std())
-                if scores.mean() < published[0] - 5:
+                deviations.append(found[1])
+                if found[0] < published[0] - 5:
                     short.append(f"{name} {method} + {affinity}")
     print(f"\nMedian std: {np.median(deviations):.2f}; largest: {max(deviations):.2f}")
     print("More than 5 points below the paper:", ", ".join(short) or "none")

@@ -1,15 +1,14 @@
-"""Against straightforward NumPy: python -m bench.numpy_versions [solvers] [affinities]
+"""Against straightforward NumPy: python -m bench.numpy_versions [iterative] [graphs]
 
 The NumPy versions are the tests' references.
 """
 
-import sys
 from functools import partial
 
 import numpy as np
 from bench.data import load, unit
 from bench.fu_tables import pca
-from bench.report import graph_accuracy, header, row, settle, timed
+from bench.report import graph_accuracy, header, row, run_parts, settle, timed
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 from tests.references import affinities, objectives, solvers
@@ -112,7 +111,7 @@ def solver_cases():
     )
 
 
-def compare_solvers():
+def iterative():
     header(
         "NumPy's figures are in brackets", "Problem", "Time", "Objective", "Accuracy, %", "Speed-up"
     )
@@ -122,12 +121,12 @@ def compare_solvers():
         numpy_seconds, result = timed(partial(version, X, model))
         results, k = (result_of(model), result), len(np.unique(y))
         values = [objective(X, *parts) for parts in results]
-        graphs = [model.default_affinity().build(parts[0], n_clusters=k) for parts in results]
+        built = [model.default_affinity().build(parts[0], n_clusters=k) for parts in results]
         row(
             title,
             f"{seconds:.2f} s ({numpy_seconds:.2f} s)",
             "-" if np.isnan(values[0]) else "{:.3f} ({:.3f})".format(*values),
-            "{:.1f} ({:.1f})".format(*(graph_accuracy(y, graph) for graph in graphs)),
+            "{:.1f} ({:.1f})".format(*(graph_accuracy(y, graph) for graph in built)),
             f"{numpy_seconds / seconds:.1f}x",
         )
 
@@ -145,7 +144,7 @@ def partial_svdm(C):
     return np.square(squares, out=squares)
 
 
-def compare_affinities():
+def graphs():
     header("On dense coefficients; NumPy's time is in brackets", "Affinity", "n = 640", "n = 5,000")
     samples = [
         unit(load("yaleb10")[0]),
@@ -161,7 +160,7 @@ def compare_affinities():
     ]:
         cells = []
         for C in coefs:
-            repeats = 20 if len(C) < 1000 else 1
+            repeats = 20 if len(C) < 1000 else 2
             settle()
             ours, theirs = (timed(partial(f, C), repeats)[0] for f in (affinity.build, version))
             cells.append(f"{1e3 * ours:.1f} ms ({1e3 * theirs:.1f}), {theirs / ours:.1f}x")
@@ -170,5 +169,4 @@ def compare_affinities():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["solvers", "affinities"]:
-        {"solvers": compare_solvers, "affinities": compare_affinities}[part]()
+    run_parts(iterative, graphs)

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import re
+import sys
 import time
 from pathlib import Path
 
@@ -56,3 +57,12 @@ def header(title, *columns):
 
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def run_parts(*parts):
+    """Run the functions that the command line names, or all."""
+    by_name = {part.__name__: part for part in parts}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        raise SystemExit(f"{sorted(unknown)} are not among {list(by_name)}.")
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()

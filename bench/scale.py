@@ -1,15 +1,23 @@
-"""Large inputs: python -m bench.scale [spectral] [mnist] [million] [subset] [threads]
+"""Large inputs: python -m bench.scale [eigenvectors] [mnist] [million] [subset] [threads]
 
 Each large fit runs in a new process, so that its peak memory is its own.
 """
 
-import sys
 import warnings
 from functools import partial
 
 import numpy as np
 from bench.data import load, open_archive
-from bench.report import accuracy, header, in_new_process, peak_gigabytes, row, settle, timed
+from bench.report import (
+    accuracy,
+    header,
+    in_new_process,
+    peak_gigabytes,
+    row,
+    run_parts,
+    settle,
+    timed,
+)
 from scipy.sparse import csr_array, diags_array
 from sklearn.cluster import KMeans
 from sklearn.manifold import spectral_embedding
@@ -31,7 +39,12 @@ def raw_mnist():
 def measure(model, make_data):
     X, y = make_data()
     seconds, labels = timed(partial(model.fit_predict, X))
-    return seconds, f"{peak_gigabytes():.2f} GB", f"{accuracy(y, labels):.1f}"
+    return (
+        seconds,
+        f"{peak_gigabytes():.2f} GB",
+        f"{accuracy(y, labels):.1f}",
+        getattr(model, "best_params_", None),
+    )
 
 
 def eigenvalue_error(graph, vectors, expected):
@@ -42,7 +55,7 @@ def eigenvalue_error(graph, vectors, expected):
     return np.max(expected - np.linalg.eigvalsh(basis.T @ (normalised @ basis))[::-1])
 
 
-def spectral_step():
+def eigenvectors():
     header("20 eigenvectors of a top-5 graph", "Nodes", "Solver", "Time", "Eigenvalue error")
     for n in 10_000, 70_000:
         X, _ = make_subspaces(n, 20, 20, 5, noise=0.25, random_state=0)
@@ -76,9 +89,9 @@ def mnist():
     product, _ = timed(blocked_product)
     title = f"70,000 raw MNIST images; the blocked float32 product XXᵀ takes {product:.0f} s"
     header(title, "Representation", "Time", "Products", "Memory", "Accuracy, %")
-    for name in "auto", "lsr", "omp", "ensc":
-        model = SubspaceClustering(10, representation=name, random_state=0)
-        seconds, *rest = in_new_process(measure, model, raw_mnist)
+    for name in "lsr", "omp", "ensc":
+        model = SubspaceClustering(10, representation=name, affinity="ssm", random_state=0)
+        seconds, *rest, _ = in_new_process(measure, model, raw_mnist)
         row(name, f"{seconds:.0f} s", f"{seconds / product:.1f}", *rest)
 
 
@@ -93,7 +106,7 @@ def million():
     )
     default, kmeans = SubspaceClustering(20, random_state=0), KMeans(20, n_init=10, random_state=0)
     for model, n in (default, 10**5), (default, 10**6), (kmeans, 10**6):
-        seconds, *rest = in_new_process(measure, model, partial(planted, n))
+        seconds, *rest, _ = in_new_process(measure, model, partial(planted, n))
         row(type(model).__name__, f"{n:,}", f"{seconds:.1f} s", *rest)
 
 
@@ -101,7 +114,7 @@ def subset():
     sizes = {
         "usps": (None, 4000, 2000),
         "yaleb": (None, 1200, 600),
-        "mnist": (40_000, 20_000, 10_000),
+        "mnist": (20_000, 10_000, 5000),
     }
     header("What a subset costs: the default's accuracy in %", "Data", "max_samples: accuracy")
     for name, limits in sizes.items():
@@ -118,6 +131,7 @@ def threads():
     digits, faces = load("usps")[0][:4000], load("yaleb10")[0][:320]
     for name, X, representation in [
         ("4,000 digits", digits, "ensc"),
+        ("4,000 digits", digits, "kernellsr"),
         ("4,000 digits", digits, "omp"),
         ("4,000 digits", digits, "lsr"),
         ("320 faces", faces, SSC(None, 20)),
@@ -125,22 +139,15 @@ def threads():
         ("320 faces", faces, "cil2"),
         ("320 faces", faces, "lrr"),
     ]:
-        model = SubspaceClustering(5, representation=representation, random_state=0)
+        model = SubspaceClustering(5, representation=representation, affinity="ssm", random_state=0)
         one, two = (timed(partial(model.set_params(n_jobs=n).fit, X), 2)[0] for n in (1, 2))
         row(representation, name, f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}x")
     X, _ = make_subspaces(100, random_state=0)
-    whole, _ = timed(partial(SubspaceClustering(5, random_state=0).fit, X), 200)
-    print(f"\nA whole default fit of 100 samples takes {1e3 * whole:.2f} ms.")
+    for representation, affinity in ("lsr", "ssm"), ("auto", "auto"):
+        model = SubspaceClustering(5, representation=representation, affinity=affinity)
+        whole, _ = timed(partial(model.fit, X), 50)
+        print(f"\nA whole fit of 100 samples with {representation!r} takes {1e3 * whole:.2f} ms.")
 
-
-PARTS = {
-    "spectral": spectral_step,
-    "mnist": mnist,
-    "million": million,
-    "subset": subset,
-    "threads": threads,
-}
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
-        PARTS[part]()
+    run_parts(eigenvectors, mnist, million, subset, threads)

@@ -3,12 +3,10 @@
 `figures` redraws the poster's two figures as docs/images/scufs.png.
 """
 
-import sys
-
 import numpy as np
 from bench.data import load
 from bench.dong_settings import tuned
-from bench.report import accuracy, header, row
+from bench.report import accuracy, header, row, run_parts
 from sklearn.metrics import roc_auc_score
 
 from subspan import SubspaceClustering
@@ -106,5 +104,4 @@ def corruption():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["figures", "features", "corruption"]:
-        {"figures": figures, "features": features, "corruption": corruption}[part]()
+    run_parts(figures, features, corruption)

@@ -24,12 +24,14 @@ STAGES = {
         for name in methods.__all__
         if name != "Representation"
     },
+    "kernellsr_local": methods.KernelLSR(n_neighbors=60),
     "ssc_affine": methods.SSC(800, affine=True),
     "ssc_outliers": methods.SSC(None, 20),
     "cil2_row": methods.CIL2(form="row"),
     "scufs_l": methods.SCUFS(laplacian=True),
     "sm": affinity.SM(),
     "ssm": affinity.SSM(),
+    "snn": affinity.SNN(),
     "l1share": affinity.L1Share(0.7),
     "svdm": affinity.SVDM(),
     "ipm": affinity.IPM(),
@@ -77,6 +79,7 @@ def plot_scaling(path):
     for name, largest in ("auto", 1_000_000), ("lsr", 32_000), ("omp", 32_000), ("ensc", 32_000):
         sizes = [n for n in (500, 2000, 8000, 32_000, 128_000, 1_000_000) if n <= largest]
         model = SubspaceClustering(20, representation=name, random_state=0)
+        model.affinity = "auto" if name == "auto" else "ssm"
         data = (make_subspaces(n, 50, 20, 5, noise=0.3, random_state=0)[0] for n in sizes)
         axes.loglog(sizes, [timed(partial(model.fit, X))[0] for X in data], "o-", label=name)
     axes.set(

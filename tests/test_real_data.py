@@ -33,7 +33,7 @@ def test_fu_et_als_best_accuracy_is_reached(data, name, method, affinity, publis
     from bench.fu_tables import TABLES, cells
 
     scores = next(found for a, found, _ in cells(name, TABLES[name][method]) if a == affinity)
-    assert scores.mean() >= published
+    assert scores[0] >= published
 
 
 @pytest.mark.parametrize("representation", ["auto", "scufs", "lsr", "lrr"])

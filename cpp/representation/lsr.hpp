@@ -11,7 +11,7 @@ struct LsrOptions {
   bool affine = false;
 };
 
-// Factors of rank d if d < n, and otherwise the n x n matrix.
+// Factors of rank d if d < 2n/3, and otherwise the n x n matrix.
 DenseOrFactored lsr(const AnyView& x, const LsrOptions& options);
 
 // For a sparse X with d < n, C is XᵀMX with M = (XXᵀ + λI)⁻¹. This gives M, and `sparse_lsr_top_k`

@@ -1,15 +1,19 @@
 """Subspace clustering: a representation, an affinity and a spectral step, on a C++ core."""
 
 from subspan import affinity, datasets, metrics, representation, spectral
+from subspan._compare import compare
+from subspan._comparison import Comparison
 from subspan._estimator import SubspaceClustering
 from subspan._factored import Factored
 from subspan._memory import TooLargeError
 
 __all__ = [
+    "Comparison",
     "Factored",
     "SubspaceClustering",
     "TooLargeError",
     "affinity",
+    "compare",
     "datasets",
     "metrics",
     "representation",

@@ -14,7 +14,8 @@ from subspan._samples import principal_axes
 from subspan._types import Dense, Integers, Matrix, Sparse
 
 _NEIGHBORS = 8
-_LARGEST_RANK = 256
+_LARGEST_RANK = 512
+_NEAREST_RANK = 128
 _ROWS_AT_ONCE = 32_768
 _ROWS_TO_CHOOSE_ON = 2000
 # Ridges, as shares of the anchors' total energy. Faces need a small one, and digits a large one.
@@ -65,13 +66,19 @@ class Anchors:
 
     def _search(self, codes: Dense, ridge: float | None, skip_own: bool) -> Sparse:
         if ridge is None:
-            found = _core.nearest_neighbours(self._atoms, codes, _NEIGHBORS, skip_own)
+            atoms, queries = (
+                np.ascontiguousarray(a[:, :_NEAREST_RANK]) for a in (self._atoms, codes)
+            )
+            found = _core.nearest_neighbours(atoms, queries, _NEIGHBORS, skip_own)
         else:
-            pair = codes, self._atoms / (self._squares + ridge)
+            # Directions far below the ridge add next to nothing.
+            rank = max(np.sum(self._squares > 0.01 * min(ridge, self._squares[0])), 1)
+            pair = codes[:, :rank], self._atoms[:, :rank] / (self._squares[:rank] + ridge)
             factors: Any = (np.ascontiguousarray(part, np.float32) for part in pair)
             found = _core.top_k(Factored(*factors), _NEIGHBORS, True, skip_own)
         anchors = self._order[found.indices].astype(np.int32)
-        return csr_array((np.abs(found.data), anchors, found.indptr), found.shape)
+        # Squares let a sample of a small cluster follow its few strong links.
+        return csr_array((found.data**2, anchors, found.indptr), found.shape)
 
 
 def tally(links: Matrix, labels: Integers) -> Sparse:

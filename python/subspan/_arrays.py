@@ -3,7 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
+from sklearn.utils import assert_all_finite
 from sklearn.utils.validation import check_array, validate_data
 
 from subspan._factored import Coefficients, Factored, SparseRidge
@@ -41,6 +43,19 @@ def check_coefficients(coef: "MatrixLike | Coefficients") -> Coefficients:
     if checked.shape[0] != checked.shape[1]:
         raise ValueError(f"coef must be square, but its shape is {checked.shape}.")
     return checked
+
+
+def encode_labels(labels: ArrayLike, name: str, length: int | None = None) -> Integers:
+    """Labels of any kind as integers from 0."""
+    values = np.asarray(labels)
+    if values.ndim == 2 and 1 in values.shape:  # MATLAB has no 1-D arrays.
+        values = values.ravel()
+    if values.ndim != 1 or values.size == 0:
+        raise ValueError(f"{name} must be a non-empty 1-D array, but its shape is {values.shape}.")
+    if length is not None and len(values) != length:
+        raise ValueError(f"{name} has {len(values)} labels for {length} samples.")
+    assert_all_finite(values, input_name=name)
+    return np.unique(values, return_inverse=True)[1]
 
 
 def _for_core(matrix: Any) -> Matrix:

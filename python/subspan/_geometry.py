@@ -12,7 +12,7 @@ _MOST_ROWS = 2000
 _MOST_SPARSE_AXES = 100
 # As a share of the cluster's energy: below a real direction's, and above one stray sample's.
 _RIDGE = 0.01
-_STRAY = 3  # Times the median residual.
+_STRAY = 2  # Times the median residual.
 
 
 class Subspace(NamedTuple):

@@ -1,5 +1,6 @@
 """The caller's samples as the stages see them."""
 
+import time
 from functools import cached_property
 from typing import Any
 
@@ -35,7 +36,9 @@ class Samples:
         distinct = X if is_first.all() else X[self.indices]
         self.axes = None if n_components is None else principal_axes(distinct, n_components)[0]
         self.raw = preprocess(distinct, self.axes, normalize=False)
-        self._fitted: dict[str, Any] = {}
+        self._last_key: object = None
+        self._last_fit: Any = None
+        self.last_fit_seconds = self.solver_seconds = 0.0
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -63,16 +66,22 @@ class Samples:
         return preprocess(self.raw[subset], None, normalize)
 
     def fitted(self, representation: Any, normalize: bool, subset: Integers) -> Any:
-        """A copy of a representation, fitted on some rows. The last one is remembered."""
+        """A copy of a representation, fitted on some rows. The last outcome is remembered."""
         is_ours = isinstance(representation, Representation)
-        key = f"{digest(representation) if is_ours else id(representation)} {normalize}"
-        key += f" {hash(subset.tobytes())}"
-        if key not in self._fitted:
-            self._fitted.clear()
+        key = digest(representation) if is_ours else id(representation), normalize, subset.tobytes()
+        if key != self._last_key:
+            self._last_key, self._last_fit, start = None, None, time.perf_counter()
             X, stage = self.rows(normalize, subset), clone(representation, safe=False)
-            stage.fit(X if is_ours else X.copy())
-            self._fitted[key] = stage
-        return self._fitted[key]
+            try:
+                stage.fit(X if is_ours else X.copy())
+            except Exception as error:
+                stage = error
+            self._last_key, self._last_fit = key, stage
+            self.last_fit_seconds = time.perf_counter() - start
+            self.solver_seconds += self.last_fit_seconds
+        if isinstance(self._last_fit, Exception):
+            raise self._last_fit
+        return self._last_fit
 
 
 def principal_axes(X: Matrix, count: int) -> tuple[Dense, Dense]:

@@ -7,13 +7,12 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from sklearn.metrics.cluster import contingency_matrix
-from sklearn.utils import assert_all_finite
 
-from subspan._arrays import check_coefficients, check_matrix, check_samples
+from subspan._arrays import check_coefficients, check_matrix, check_samples, encode_labels
 from subspan._auto import Judge
 from subspan._factored import Coefficients, Factored, SparseRidge
 from subspan._samples import Samples
-from subspan._types import Integers, MatrixLike
+from subspan._types import MatrixLike
 from subspan.spectral import embed
 
 __all__ = ["cluster_quality", "clustering_accuracy", "connectivity", "subspace_preserving_error"]
@@ -27,8 +26,8 @@ def clustering_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
     y_true, y_pred : array-like of shape (n_samples,)
         Labels of any kind. Their numbers of classes may differ.
     """
-    truth = _encode(y_true, "y_true")
-    table = contingency_matrix(truth, _encode(y_pred, "y_pred", len(truth)))
+    truth = encode_labels(y_true, "y_true")
+    table = contingency_matrix(truth, encode_labels(y_pred, "y_pred", len(truth)))
     return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(truth))
 
 
@@ -47,7 +46,7 @@ def cluster_quality(X: MatrixLike, labels: ArrayLike) -> float:
     labels : array-like of shape (n_samples,)
     """
     samples = Samples(check_samples(X))
-    classes = _encode(labels, "labels", len(samples.positions))
+    classes = encode_labels(labels, "labels", len(samples.positions))
     return Judge(samples, int(classes.max()) + 1).quality(classes[samples.indices])
 
 
@@ -66,7 +65,7 @@ def subspace_preserving_error(coef: "MatrixLike | Coefficients", y_true: ArrayLi
     magnitudes: Any = abs(
         checked.toarray() if isinstance(checked, Factored | SparseRidge) else checked
     )
-    classes = _encode(y_true, "y_true", checked.shape[0])
+    classes = encode_labels(y_true, "y_true", checked.shape[0])
     is_member = classes[:, None] == np.arange(classes.max() + 1)
     by_class = magnitudes @ is_member.astype(float)
     total = by_class.sum(axis=1)
@@ -88,7 +87,7 @@ def connectivity(affinity: MatrixLike, y_true: ArrayLike) -> float:
     graph = check_matrix(affinity, "affinity")
     if graph.shape[0] != graph.shape[1]:
         raise ValueError(f"affinity must be square, but its shape is {graph.shape}.")
-    classes = _encode(y_true, "y_true", graph.shape[0])
+    classes = encode_labels(y_true, "y_true", graph.shape[0])
     scores = []
     for label in np.flatnonzero(np.bincount(classes) > 1):
         members = np.flatnonzero(classes == label)
@@ -98,15 +97,3 @@ def connectivity(affinity: MatrixLike, y_true: ArrayLike) -> float:
     if not scores:
         raise ValueError("connectivity needs a class with at least two samples.")
     return float(min(scores))
-
-
-def _encode(labels: ArrayLike, name: str, length: int | None = None) -> Integers:
-    values = np.asarray(labels)
-    if values.ndim == 2 and 1 in values.shape:  # MATLAB has no 1-D arrays.
-        values = values.ravel()
-    if values.ndim != 1 or values.size == 0:
-        raise ValueError(f"{name} must be a non-empty 1-D array, but its shape is {values.shape}.")
-    if length is not None and len(values) != length:
-        raise ValueError(f"{name} has {len(values)} labels for {length} samples.")
-    assert_all_finite(values, input_name=name)
-    return np.unique(values, return_inverse=True)[1]

@@ -1,9 +1,8 @@
 """Chooses the stages, and the number of clusters, without labels."""
 
-from subspan._auto._candidates import scaled_up
 from subspan._auto._count import estimate_count
 from subspan._auto._quality import Judge
 from subspan._auto._search import choose
-from subspan._auto._trial import Trial
+from subspan._auto._trial import Trial, trial_size
 
-__all__ = ["Judge", "Trial", "choose", "estimate_count", "scaled_up"]
+__all__ = ["Judge", "Trial", "choose", "estimate_count", "trial_size"]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from subspan import spectral
-from subspan._auto._candidates import Source, affinities
+from subspan._auto._candidates import COUNT_SOURCES, Source, affinities
 from subspan._auto._trial import Trial
 from subspan._table import Table
 from subspan._types import Dense
@@ -30,17 +30,13 @@ def estimate_count(trial: Trial, max_clusters: int) -> tuple[int, Table]:
         gaps: Dense = np.mean(np.diff(values) / (values[:, 1:] + _FLOOR), axis=0)
         return gaps
 
-    def judge(source: Source, coef: Any) -> list[tuple[Source, Dense]]:
-        return [(source, relative_gaps(family, coef)) for family in source.families]
+    def judge(source: Source, coef: Any) -> Dense:
+        return relative_gaps(source.families[0], coef)
 
-    found = [pair for pairs in trial.each_source(judge, "Number of clusters") for pair in pairs]
-    gaps = np.array([values for _, values in found])
-    table = Table(
-        {
-            "n_clusters": k,
-            "gap": float(gaps[:, k - 1].max()),
-            "representation": found[gaps[:, k - 1].argmax()][0].representation,
-        }
-        for k in range(2, most + 1)
-    )
-    return max(table, key=lambda row: row["gap"])["n_clusters"], table
+    # The first few gaps are large in any graph, as its lowest eigenvalues rise from zero.
+    counts = np.arange(2, most + 1)
+    gaps = np.max(trial.each(COUNT_SOURCES, judge, "Number of clusters"), axis=0)[1:]
+    scores = gaps * counts**0.25
+    rows = zip(counts.tolist(), gaps.tolist(), scores.tolist(), strict=True)
+    table = Table({"n_clusters": k, "gap": gap, "score": score} for k, gap, score in rows)
+    return int(counts[scores.argmax()]), table

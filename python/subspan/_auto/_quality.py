@@ -6,28 +6,31 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from subspan import _core, spectral
-from subspan._arrays import check_matrix
-from subspan._auto._candidates import REFERENCES, Source, affinities
-from subspan._auto._trial import Trial
+from subspan._anchors import tally
+from subspan._arrays import check_matrix, selection
+from subspan._auto._candidates import QUALITY_SOURCES, Source, affinities
+from subspan._auto._trial import Trial, trial_size
 from subspan._runtime import run
 from subspan._samples import Samples
 from subspan._stages import Recipe
-from subspan._types import Integers, Sparse
+from subspan._types import Dense, Integers, Sparse
 
 _LEAST_TO_SPLIT = 4
+# Samples along a line leave gaps by chance, and a ratio of two tiny conductances means nothing.
+_FLOOR = 0.02
 
 
 class Judge:
     """See `subspan.metrics.cluster_quality`."""
 
     def __init__(self, samples: Samples, n_clusters: int) -> None:
-        trial = Trial(samples, Recipe(None, None, None, None), n_clusters, len(samples))
+        trial = Trial(samples, Recipe(None, None, None, None), trial_size(n_clusters, len(samples)))
 
         def graph(source: Source, coef: Any) -> Sparse:
             return csr_array(affinities(source.families[0], trial.size)[1].build(coef))
 
         self._subset = trial.subset
-        self._graphs = trial.each_source(graph, "Quality", REFERENCES)
+        self._graphs = trial.each(QUALITY_SOURCES, graph, "Quality")
 
     def quality(self, labels: Integers) -> float:
         """For one label on each distinct row."""
@@ -36,22 +39,24 @@ class Judge:
 
 def _quality(graph: Sparse, labels: Integers) -> float:
     total = 0.0
-    for label in np.unique(labels):
+    for label, outer in enumerate(_conductances(graph, labels)):
         is_member = labels == label
         if _LEAST_TO_SPLIT <= is_member.sum() < len(labels):
             within = csr_array(check_matrix(graph[is_member][:, is_member], "graph"))
-            inner = _conductance(within, _bisection(within))
-            total += is_member.mean() * inner / (inner + _conductance(graph, is_member) + 1e-12)
-    return max(2 * float(total) - 1, 0.0)
+            inner = _conductances(within, _bisection(within)).max()
+            total += is_member.mean() * (inner - outer) / (inner + outer + _FLOOR)
+    return max(float(total), 0.0)
 
 
-def _bisection(graph: Sparse) -> Any:
+def _bisection(graph: Sparse) -> Integers:
     start = spectral.assign_labels(spectral.embed(graph, 2).vectors, 2, 2, 0).astype(float)
-    return run(lambda: _core.refine_labels(graph, np.ones(graph.nnz), start, 2, 0)) == 0
+    return run(lambda: _core.refine_labels(graph, np.ones(graph.nnz), start, 2, 0))
 
 
-def _conductance(graph: Sparse, is_inside: Any) -> float:
-    """The weight across a cut, over the volume of its smaller side."""
-    ties = graph @ is_inside.astype(float)
-    smaller = min(ties.sum(), graph.sum() - ties.sum())
-    return float(ties[~is_inside].sum() / smaller) if smaller > 1e-9 else 1.0
+def _conductances(graph: Sparse, labels: Integers) -> Dense:
+    """For each cluster and the one most tied to it: their tie over the lesser volume of the two."""
+    ties = (selection(labels, labels.max() + 1) @ tally(graph, labels)).toarray()
+    own = ties.diagonal().copy()
+    np.fill_diagonal(ties, 0)
+    conductances: Dense = (ties / (np.minimum.outer(own, own) + ties + 1e-12)).max(axis=1)
+    return conductances

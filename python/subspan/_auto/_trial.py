@@ -1,81 +1,88 @@
 """The rows on which candidates are tried, and what the candidates share."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from sklearn.base import clone
 
 from subspan import _core
-from subspan._arrays import centred, check_coefficients, in_safe_range, spread
-from subspan._auto._candidates import LARGEST_DENSE_KERNEL, Source, sources
+from subspan._arrays import centred, check_coefficients, dense, in_safe_range
+from subspan._auto._candidates import LARGEST_DENSE_KERNEL, Source, within
 from subspan._partition import Layout
 from subspan._runtime import map_on_threads, run
 from subspan._samples import Samples
 from subspan._stages import Recipe, coefficients_of
-from subspan._types import Dense, Integers
+from subspan._types import Dense, Integers, Matrix
 
 _Result = TypeVar("_Result")
 
-_ROWS = 2500
+_ROWS = 1500
 _ROWS_PER_CLUSTER = 30
 _RANK_PROBE = 400
 _NEGLIGIBLE_ENERGY = 1e-4
 
 
-class Trial:
-    """At most a few thousand rows, spread evenly over the samples, with their Gram matrices."""
+def trial_size(n_clusters: int, n: int) -> int:
+    """How many of n rows a trial needs."""
+    wanted = min(max(_ROWS, _ROWS_PER_CLUSTER * n_clusters), LARGEST_DENSE_KERNEL)
+    return min(max(wanted, 2 * n_clusters), n)
 
-    def __init__(self, samples: Samples, given: Recipe, n_clusters: int, most: int) -> None:
-        wanted = min(max(_ROWS, _ROWS_PER_CLUSTER * n_clusters), LARGEST_DENSE_KERNEL)
-        self.size = min(max(wanted, 2 * n_clusters), most)
-        self.given, self._samples = given, samples
-        self.subset = _spread_over(samples.order, self.size)
+
+class Trial:
+    """Some rows, spread evenly over the samples. Up to a few thousand have their Gram matrices."""
+
+    def __init__(self, samples: Samples, given: Recipe, size: int) -> None:
+        self.samples, self.given, self.size = samples, given, size
+        self.subset = _spread_over(samples.order, size)
         self.layouts = {normalize: self._layout(normalize) for normalize in (True, False)}
-        self.is_low_rank = self._is_low_rank()
 
     def _layout(self, normalize: bool) -> Layout:
-        rows, _ = in_safe_range(self._samples.rows(normalize, self.subset))
-        keys = self._samples.keys[self.subset]
+        rows, _ = in_safe_range(self.rows(normalize))
         # Only a linear fit that the caller has denied unit rows needs the origin.
         X = rows if normalize or self.given.normalize is False else centred(rows)
-        return Layout(X, normalize, keys, run(lambda: _core.gram(X)))
+        is_shared = self.given.representation is None and self.size <= LARGEST_DENSE_KERNEL
+        gram = run(lambda: _core.gram(X)) if is_shared else None
+        return Layout(X, normalize, self.samples.keys[self.subset], gram)
 
-    def gram(self, normalize: bool, members: Integers) -> Dense:
-        """The inner products of some rows."""
-        gram = self.layouts[normalize].gram
-        assert gram is not None
-        return gram[np.ix_(members, members)]
+    def rows(self, normalize: bool) -> Matrix:
+        """The rows as the estimator would pass them to a stage."""
+        return self.samples.rows(normalize, self.subset)
 
-    def _is_low_rank(self) -> bool:
-        """Whether a quarter of the directions, or more, hold next to no energy."""
-        layout = self.layouts[False]
-        probe = _spread_over(np.argsort(layout.keys), _RANK_PROBE)
-        gram = self.gram(False, probe)
+    def small_gram(self, normalize: bool, members: Integers) -> Dense:
+        """The smaller of ``A @ A.T`` and ``A.T @ A``, for some rows A."""
+        X, _, _, gram = self.layouts[normalize]
+        if len(members) > X.shape[1]:
+            return run(lambda: _core.gram(np.ascontiguousarray(dense(X[members]).T)))
+        return (
+            run(lambda: _core.gram(X[members])) if gram is None else gram[np.ix_(members, members)]
+        )
+
+    @cached_property
+    def is_low_rank(self) -> bool:
+        """Whether a quarter of the directions, or more, hold next to none of the variance."""
+        X, _, keys, _ = self.layouts[False]
+        gram = run(lambda: _core.gram(X[_spread_over(np.argsort(keys), _RANK_PROBE)]))
         gram -= gram.mean(axis=0)
         energy = run(lambda: np.linalg.eigvalsh(gram - gram.mean(axis=1, keepdims=True)))
         rank = np.sum(np.cumsum(energy) > _NEGLIGIBLE_ENERGY * energy.sum())
-        return bool(rank <= 0.75 * min(len(probe) - 1, layout.X.shape[1]))
+        return bool(rank <= 0.75 * min(len(gram) - 1, X.shape[1]))
 
-    def spread(self) -> float:
-        """The mean squared distance between the unit rows."""
-        return spread(self.layouts[True].X)
-
-    def each_source(
-        self, judge: Callable[[Source, Any], _Result], label: str, only: list[Source] | None = None
+    def each(
+        self, sources: list[Source], judge: Callable[[Source, Any], _Result], label: str
     ) -> list[_Result]:
-        """Call judge(source, coefficients) for each representation to try."""
-        found = only or sources(self.given, self.is_low_rank)
-        return map_on_threads(lambda source: judge(source, self._solve(source)), found, label)
-
-    def rows(self, normalize: bool) -> Any:
-        """The rows as the estimator would pass them to a stage."""
-        return self._samples.rows(normalize, self.subset)
+        """Call judge(source, coefficients) for each source that the caller's settings leave."""
+        allowed = within(self.given, sources, self.is_low_rank)
+        return map_on_threads(lambda source: judge(source, self._solve(source)), allowed, label)
 
     def _solve(self, source: Source) -> Any:
-        if self.given.representation is None:
-            X, _, _, gram = self.layouts[source.normalize]
+        X, _, _, gram = self.layouts[source.normalize]
+        if gram is not None:
             return source.representation._solve_with_gram(X, gram)
-        fitted = self._samples.fitted(source.representation, source.normalize, self.subset)
+        if self.given.representation is None:
+            return clone(source.representation).fit(X).compact_coef_
+        fitted = self.samples.fitted(source.representation, source.normalize, self.subset)
         return check_coefficients(coefficients_of(fitted, self.size))
 
 

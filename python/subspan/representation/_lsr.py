@@ -15,7 +15,7 @@ from subspan.representation._base import Representation
 class LSR(Representation):
     """Least squares regression: ``min ‖X − CX‖² + lam ‖C‖²``, in closed form.
 
-    ``X ≈ coef_ @ X``. With fewer features than samples, C is held as factors, and a sparse X
+    ``X ≈ coef_ @ X``. With far fewer features than samples, C is held as factors. A sparse X
     stays sparse.
 
     Parameters
@@ -61,7 +61,7 @@ class LSR(Representation):
         return not self.affine
 
     def _peak_floats(self, n: int, d: int) -> float:
-        return 2 * n * n if d >= n else 2 * d * d
+        return 2 * n * n if 3 * d >= 2 * n else 2 * d * d
 
     def _weight(self, X: Matrix, unit: float) -> float:
         if self.lam is None:

@@ -1,0 +1,135 @@
+"""The default: python -m bench.auto [six] [development] [held_out] [more] [speed] [answers]"""
+
+import warnings
+from functools import partial
+
+import numpy as np
+from bench import suite
+from bench.autosc import autosc
+from bench.data import hopkins, load, unit
+from bench.report import accuracy, header, in_new_process, row, run_parts, settle, timed
+from bench.scale import measure, planted, raw_mnist
+from scipy.optimize import linear_sum_assignment
+from sklearn.base import clone
+from sklearn.cluster import KMeans, SpectralClustering
+from sklearn.metrics import roc_auc_score
+from sklearn.metrics.cluster import contingency_matrix
+from sklearn.model_selection import StratifiedKFold
+
+from subspan import SubspaceClustering
+from subspan.datasets import make_subspaces
+
+
+def default(k):
+    return SubspaceClustering(k, random_state=0)
+
+
+def fit(X, y):
+    return default(len(np.unique(y))).fit(X)
+
+
+def neighbours(X, k):
+    with warnings.catch_warnings(action="ignore"):  # The graph is often not connected.
+        options = {"affinity": "nearest_neighbors", "n_neighbors": 6, "random_state": 0}
+        return SpectralClustering(k, **options).fit_predict(X)
+
+
+def kmeans(X, k):
+    return KMeans(k, n_init=10, random_state=0).fit_predict(X)
+
+
+METHODS = {
+    "subspan": lambda X, k: default(k).fit_predict(X),
+    "AutoSC's rule": lambda X, k: autosc(X, k, sparse_solver=len(X) > 2000),
+    "KMeans, unit rows": lambda X, k: kmeans(unit(X), k),
+    "KMeans": kmeans,
+    "SpectralClustering, unit rows": lambda X, k: neighbours(unit(X), k),
+    "SpectralClustering": neighbours,
+}
+
+
+def accuracies(title, families):
+    header(f"{title}: accuracy in %", "Data", "Problems", *METHODS)
+    means = []
+    for name, problems in families.items():
+        scores = [[accuracy(y, f(X, len(set(y)))) for f in METHODS.values()] for X, y in problems]
+        means.append(np.mean(scores, axis=0))
+        row(name, len(problems), *(f"{mean:.1f}" for mean in means[-1]))
+    row("Mean", "", *(f"{mean:.1f}" for mean in np.mean(means, axis=0)))
+
+
+def six():
+    accuracies("The six", {name: [load(name)] for name in suite.SIX})
+
+
+def development():
+    accuracies("Development", suite.development())
+
+
+def held_out():
+    accuracies("Held out", suite.held_out())
+
+
+def more():
+    errors = np.array([100 - accuracy(y, fit(X, y).labels_) for X, y in hopkins()])
+    print(f"\nHopkins155: mean error {errors.mean():.2f}%, and {errors[1::2].mean():.2f}% untuned")
+    X, y = load("usps")
+    seconds, model = timed(partial(fit, X, y))
+    print(f"All of USPS: {accuracy(y, model.labels_):.1f}% in {seconds:.1f} s")
+    header("70,000 samples", "Data", "Fit", "Time", "Memory", "Accuracy, %")
+    for name, k, make in ("MNIST", 10, raw_mnist), ("Planted", 20, partial(planted, 70_000)):
+        seconds, *rest, chosen = in_new_process(measure, default(k), make)
+        row(name, "default", f"{seconds:.1f} s", *rest)
+        seconds, *rest, _ = in_new_process(measure, clone(default(k)).set_params(**chosen), make)
+        row(name, " ".join(repr(chosen["representation"]).split()), f"{seconds:.1f} s", *rest)
+
+
+def speed():
+    X, y = load("yaleb")
+    header("Whole fits on yaleb", "Method", "Time", "Accuracy, %", "Ratio")
+    seconds, model = timed(partial(fit, X, y), 2)
+    row("subspan", f"{seconds:.2f} s", f"{accuracy(y, model.labels_):.1f}", "")
+    for solver in "dense", "sparse":
+        settle()
+        theirs, labels = timed(partial(autosc, X, 38, solver == "sparse"))
+        cells = f"{theirs:.2f} s", f"{accuracy(y, labels):.1f}", f"{theirs / seconds:.1f}x"
+        row(f"AutoSC's rule in NumPy, {solver} eigensolver", *cells)
+
+
+def fitted_and_predicted(X, y):
+    """Accuracy over five folds, with the clusters matched to the classes on the fitted rows."""
+    scores = []
+    for seen, new in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
+        model = fit(X[seen], y[seen])
+        classes = linear_sum_assignment(contingency_matrix(model.labels_, y[seen]), True)[1]
+        pairs = (model.labels_, y[seen]), (model.predict(X[new]), y[new])
+        scores.append([100 * np.mean(classes[labels] == truth) for labels, truth in pairs])
+    return np.mean(scores, axis=0)
+
+
+def answers():
+    columns = "Classes", "Estimate", "Fitted, %", "Predicted, %", "quality_"
+    header("Beyond the labels", "Data", *columns)
+    for name in suite.SIX:
+        X, y = load(name)
+        scores = (f"{score:.1f}" for score in fitted_and_predicted(X, y))
+        counts = len(set(y)), default("auto").fit(X).n_clusters_
+        row(name, *counts, *scores, f"{fit(X, y).quality_:.2f}")
+    rng, exact, areas = np.random.default_rng(1000), [], []
+    for seed, k in enumerate([*range(2, 31)] * 3, 1000):
+        shape = k * int(rng.integers(30, 70)), int(rng.choice([30, 50, 100])), k
+        options = {"dim": int(rng.integers(2, 8)), "noise": rng.choice([0.05, 0.15, 0.3])}
+        X, _ = make_subspaces(*shape, **options, random_state=seed)
+        exact.append(default("auto").fit(X).n_clusters_ == k)
+        if seed < 1029:
+            X, y = make_subspaces(*shape, **options, n_outliers=shape[0] // 9, random_state=seed)
+            areas.append(roc_auc_score(y < 0, default(k).fit(X).outlier_scores_))
+    print(f"\nThe number of planted subspaces is exact in {sum(exact)} of {len(exact)} cases.")
+    print(f"With 10% outliers, the AUC has a mean of {np.mean(areas):.3f}, least {min(areas):.3f}.")
+    noise = [rng.normal(size=(500, d)) for d in (2, 10, 50, 1000)]
+    scores = [f"{default(5).fit(X).quality_:.2f}" for X in noise]
+    print("quality_ on Gaussian noise in 2, 10, 50 and 1,000 dimensions:", *scores)
+
+
+if __name__ == "__main__":
+    run_parts(six, development, held_out, more, speed, answers)
