@@ -3,6 +3,7 @@ project(subspan LANGUAGES CXX)
 
 option(SUBSPAN_BENCHMARKS "Build the standalone benchmarks, on a system BLAS" ${PROJECT_IS_TOP_LEVEL})
 option(SUBSPAN_OPENMP "Use OpenMP if the compiler has it" ON)
+option(SUBSPAN_SANITIZE "Build with AddressSanitizer, UBSan and Eigen's assertions" OFF)
 option(SUBSPAN_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -29,6 +30,11 @@ target_precompile_headers(subspan_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <
 # These let loops with sqrt and comparisons vectorise. Unlike -ffast-math, they change no result.
 target_compile_options(subspan_core PUBLIC -fno-math-errno -fno-trapping-math -fopenmp-simd)
 target_compile_options(subspan_core PUBLIC -Wall -Wextra $<$<BOOL:${SUBSPAN_WERROR}>:-Werror>)
+
+if(SUBSPAN_SANITIZE)
+  target_compile_options(subspan_core PUBLIC -O1 -g1 -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(subspan_core PUBLIC -fsanitize=address,undefined)
+endif()
 
 if(SUBSPAN_OPENMP)
   find_package(OpenMP COMPONENTS CXX)

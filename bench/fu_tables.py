@@ -88,7 +88,7 @@ TABLES = {
 
 
 def cells(name, column):
-    """For each affinity, its name, and the accuracy's mean, std, max and min: ours, and published."""
+    """Each affinity's name, and the accuracy's mean, std, max and min: ours, and published."""
     X, y = load(name)
     k = len(np.unique(y))
     top, svd_power, cosine_power = column.affinities

@@ -1,6 +1,6 @@
 """Every representation, in each of its forms, and every affinity."""
 
-from subspan.affinity import IPM, SM, SSM, SVDM, L1Share
+from subspan.affinity import IPM, SM, SNN, SSM, SVDM, L1Share
 from subspan.representation import (
     CIL2,
     FSCNN,
@@ -14,11 +14,13 @@ from subspan.representation import (
     SMR,
     SSC,
     EnSC,
+    KernelLSR,
     LatLRR,
 )
 
 DEFAULTS = [
     LSR(),
+    KernelLSR(),
     SMR(),
     SSC(),
     LRR(),
@@ -34,6 +36,8 @@ DEFAULTS = [
 ]
 VARIANTS = [
     LSR(zero_diagonal=False),
+    LSR(affine=True),
+    KernelLSR(n_neighbors=20),
     SSC(20, affine=True),
     SSC(800, affine=True),
     SSC(None, 20),
@@ -42,4 +46,13 @@ VARIANTS = [
     SCUFS(laplacian=True),
 ]
 REPRESENTATIONS = DEFAULTS + VARIANTS
-AFFINITIES = [SM(), SSM(), L1Share(0.8), SVDM(), IPM(), SVDM(top_k=8, n_neighbors=8), IPM(top_k=8)]
+AFFINITIES = [
+    SM(),
+    SSM(),
+    L1Share(0.8),
+    SVDM(),
+    IPM(),
+    SNN(),
+    SVDM(top_k=8, n_neighbors=8),
+    IPM(top_k=8),
+]

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist
 from tests.references import solvers
 
 from subspan import Factored
 from subspan.affinity import SSM
-from subspan.representation import LRSC, LSR, SMR
+from subspan.representation import LRSC, LSR, SMR, KernelLSR
 
 
 @pytest.mark.parametrize("storage", [np.asarray, csr_array])
@@ -57,3 +58,33 @@ def test_lrsc_with_noise_and_outliers(small, alpha, gamma):
     expected = solvers.lrsc(small, 0.8, alpha, gamma or np.inf)
     assert np.linalg.matrix_rank(expected) > 2
     assert_allclose(LRSC(0.8, alpha, gamma).fit(small).coef_, expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("zero_diagonal", [True, False])
+def test_affine_lsr_meets_its_optimality_conditions(small, zero_diagonal):
+    X = small + 5
+    coef = LSR(0.7, zero_diagonal, affine=True).fit(X).coef_
+    assert_allclose(coef.sum(axis=1), 1)
+    assert (np.diag(coef) == 0).all() == zero_diagonal
+    # In each row, the gradient is the constraint's multiplier on every free entry.
+    gradient = 0.7 * coef - (X - coef @ X) @ X.T
+    free = gradient[~np.eye(len(X), dtype=bool)].reshape(len(X), -1) if zero_diagonal else gradient
+    assert_allclose(np.ptp(free, axis=1), 0, atol=1e-8)
+
+
+def test_a_relative_lam_is_in_mean_squared_distances(small):
+    lam = 0.2 * cdist(small, small, "sqeuclidean").mean()
+    assert_allclose(LSR(0.2, relative=True).fit(small).coef_, LSR(lam).fit(small).coef_, atol=1e-10)
+
+
+@pytest.mark.parametrize("storage", [np.asarray, csr_array])
+@pytest.mark.parametrize("count", [None, 6, 1000])
+def test_kernel_lsr_is_kernel_ridge_regression_on_the_other_samples(small, storage, count):
+    squares = cdist(small, small, "sqeuclidean")
+    kernel, expected = np.exp(-squares / (0.8 * squares.mean())), np.zeros_like(squares)
+    for i, row in enumerate(squares):
+        near = np.argsort(row)[1:][:count]
+        system = kernel[np.ix_(near, near)] + 0.1 * np.eye(len(near))
+        expected[i, near] = np.linalg.solve(system, kernel[i, near])
+    coef = KernelLSR(0.1, 0.8, count).fit(storage(small)).coef_
+    assert_allclose(csr_array(coef).toarray(), expected, atol=1e-9)

@@ -19,7 +19,8 @@ X, Y = make_subspaces(90, 24, 3, 4, angle=90, noise=0.01, random_state=0)
 
 @pytest.fixture(params=["auto", *REPRESENTATIONS], ids=repr)
 def model(request):
-    return SubspaceClustering(3, representation=request.param, random_state=0)
+    affinity = "auto" if request.param == "auto" else request.param.default_affinity()
+    return SubspaceClustering(3, representation=request.param, affinity=affinity, random_state=0)
 
 
 def read_only(array):
@@ -132,7 +133,7 @@ def test_bad_data(model, samples, cause):
 
 STAGE_PARAMETERS = [
     pytest.param(kind, stage, name, id=f"{type(stage).__name__}.{name}")
-    for kind, stages in [("representation", DEFAULTS), ("affinity", AFFINITIES[:5])]
+    for kind, stages in [("representation", DEFAULTS), ("affinity", AFFINITIES[:6])]
     for stage in stages
     for name in stage.get_params()
 ]

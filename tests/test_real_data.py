@@ -48,3 +48,26 @@ def test_float32_gives_the_same_clusters(data, representation):
     X = data.load("yaleb10")[0][:192]
     model = SubspaceClustering(3, representation=representation, random_state=0)
     assert clustering_accuracy(model.fit_predict(X), model.fit_predict(X.astype("f4"))) >= 0.99
+
+
+def test_the_default_on_the_six(data):
+    autosc = {
+        "yaleb10": 96.9,
+        "ar20": 57.9,
+        "usps1000": 77.6,
+        "coil20": 83.8,
+        "orl": 80,
+        "yaleb": 90,
+    }
+    scores = []
+    for name, baseline in autosc.items():
+        X, y = data.load(name)
+        labels = SubspaceClustering(len(set(y)), random_state=0).fit_predict(X)
+        scores.append(100 * clustering_accuracy(y, labels))
+        assert scores[-1] >= baseline - 2, name
+    assert np.mean(scores) >= 90.5
+
+
+def test_the_default_on_hopkins155(data):
+    fits = ((y, SubspaceClustering(len(set(y)), random_state=0).fit(X)) for X, y in data.hopkins())
+    assert np.mean([clustering_accuracy(y, model.labels_) for y, model in fits]) >= 0.97

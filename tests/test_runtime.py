@@ -11,6 +11,7 @@ from tests.methods import REPRESENTATIONS
 from threadpoolctl import threadpool_info
 
 from subspan import SubspaceClustering
+from subspan.affinity import SM
 from subspan.datasets import make_subspaces
 from subspan.representation import LRR, LSR, SCUFS, SSC, LatLRR
 
@@ -26,7 +27,7 @@ def limits(api):
     return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == api]
 
 
-@pytest.mark.parametrize("representation", REPRESENTATIONS, ids=repr)
+@pytest.mark.parametrize("representation", ["auto", *REPRESENTATIONS], ids=repr)
 def test_the_thread_count_does_not_change_the_labels(representation):
     assert_array_equal(fit(representation, 1), fit(representation, 2))
 
@@ -74,6 +75,20 @@ def test_ctrl_c_from_another_thread_stops_a_fit(endless):
 def test_verbose_draws_a_bar_for_each_stage(capfd):
     SubspaceClustering(5, representation="ensc").fit(X)
     assert capfd.readouterr() == ("", "")
-    SubspaceClustering(5, representation="ensc", verbose=True).fit(X)
+    SubspaceClustering(5, representation="ensc", affinity="ssm", verbose=True).fit(X)
     bars = capfd.readouterr().err
     assert all(f"{stage}: 100%" in bars for stage in ("EnSC", "SSM", "Eigenvectors", "k-means"))
+
+
+def test_ctrl_c_reaches_the_searchs_threads():
+    class Endless(SM):
+        def _build(self, coef, X, n_clusters):
+            return SSC(None, 20, max_iter=10**9, tol=0).fit(X)
+
+    before = threading.active_count()
+    timer = threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        SubspaceClustering(5, affinity=Endless()).fit(X)
+    timer.join()
+    assert threading.active_count() <= before

@@ -21,7 +21,7 @@ Sparse scaled_laplacian(const View& x, const ScufsOptions& options) {
 }
 
 // The share of each feature's energy that A predicts from a ridge fit of the other features alone.
-// A feature of pure noise can be rebuilt only from itself, so it scores nothing here.
+// A feature of pure noise can be rebuilt only from itself, so it scores low here.
 Vector feature_scores(const View& x, const Matrix& a, double ridge) {
   Matrix errors;
   Vector scales;

@@ -80,10 +80,12 @@ def compare(
         ("verbose", verbose, FLAG),
     ]:
         check(name, value, rule)
+    if {"representation", "affinity"} & set(options):
+        raise ValueError("compare takes its stages as representations and affinities.")
     firsts = _named("representations", representations, make_representation)
     seconds = _named("affinities", affinities, make_affinity)
     seeds = range(start := draw_seed(random_state), start + n_seeds)
-    model = SubspaceClustering("auto" if n_clusters is None else n_clusters).set_params(**options)
+    model = SubspaceClustering("auto" if n_clusters is None else n_clusters, **options)
     given = model._given()
     samples = model._samples(X)
     truth = None if y is None else encode_labels(y, "y", len(samples.positions))

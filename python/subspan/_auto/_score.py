@@ -124,7 +124,8 @@ def _flatness(trial: Trial, labels: Integers) -> float:
     def rates(members: Integers) -> Dense:
         moment = trial.small_gram(True, members) / len(members)
         systems = np.eye(len(moment)) + moment / precisions[:, None, None]
-        return run(lambda: len(members) * np.linalg.slogdet(systems).logabsdet)
+        logs: Dense = run(lambda: np.linalg.slogdet(systems)[1])
+        return len(members) * logs
 
     totals = 1e-300 + np.sum(
         [rates(np.flatnonzero(labels == c)) for c in np.unique(labels)], axis=0

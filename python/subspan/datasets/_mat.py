@@ -128,7 +128,7 @@ class _MatFile:
 
     def labels(self, name: str) -> NDArray[Any]:
         value = self.variables[name]
-        vector: NDArray[Any] = np.ravel(value.toarray() if issparse(value) else value)
+        vector: NDArray[Any] = np.ravel(value if isinstance(value, np.ndarray) else value.toarray())
         if vector.dtype.kind == "U":
             return np.char.rstrip(vector)  # MATLAB pads the rows of a char matrix.
         is_whole = np.all((np.abs(vector.astype(float)) < 2**53) & (np.round(vector) == vector))
@@ -166,7 +166,8 @@ def _long_axes(value: Any) -> int:
 
 def _in_rows(samples: Any, axis: int) -> Matrix:
     dtype = np.float32 if samples.dtype == np.float32 else np.float64
-    if issparse(samples):
-        return csr_array(samples.T if axis else samples, dtype=dtype)
+    if not isinstance(samples, np.ndarray):
+        matrix: Matrix = (samples.T if axis else samples).tocsr().astype(dtype)
+        return csr_array(matrix)
     rows = np.moveaxis(samples, axis, 0)
     return np.ascontiguousarray(rows.reshape(len(rows), -1), dtype)

@@ -7,24 +7,23 @@ from typing import Any
 import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import matfile_version
-from scipy.sparse import csc_array, issparse
+from scipy.sparse import csc_array
 
 from subspan._extras import needs_extra
 
 
 def read_variables(path: Path) -> dict[str, Any]:
     """Each array of reals or strings. Nested ones are named ``obj.X`` and ``views{2}``."""
-    with path.open("rb") as file:
-        try:
-            is_hdf5 = matfile_version(file)[0] == 2
-            content = _read_hdf5(path) if is_hdf5 else loadmat(file)
-        except (ImportError, MemoryError):
-            raise
-        except Exception as error:  # A damaged file raises almost any type.
-            raise ValueError(
-                f"{path} cannot be read as a MATLAB file ({error}). It is damaged or in another "
-                "format. If MATLAB or Octave opens it, save it again there with -v7."
-            ) from error
+    name = str(path.resolve(strict=True))
+    try:
+        content = _read_hdf5(path) if matfile_version(name)[0] == 2 else loadmat(name)
+    except (ImportError, MemoryError, PermissionError):
+        raise
+    except Exception as error:  # A damaged file raises almost any type.
+        raise ValueError(
+            f"{path} cannot be read as a MATLAB file ({error}). It is damaged or in another "
+            "format. If MATLAB or Octave opens it, save it again there with -v7."
+        ) from error
     names = [name for name in content if not name.startswith("__")]
     return dict(pair for name in names for pair in _flatten(name, content[name]))
 
@@ -33,8 +32,9 @@ def _flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict):
         for field, part in value.items():
             yield from _flatten(f"{name}.{field}", part)
-    elif not (isinstance(value, np.ndarray) or issparse(value)):
-        return
+    elif not isinstance(value, np.ndarray):
+        if hasattr(value, "nnz") and value.dtype.kind != "c":
+            yield name, value
     elif value.dtype.names:
         for index, struct in enumerate(value.ravel("F"), 1):
             fields = {field: struct[field] for field in value.dtype.names}
@@ -58,7 +58,7 @@ def _read_hdf5(path: Path) -> dict[str, Any]:
     def read(node: Any) -> Any:
         if "MATLAB_sparse" in node.attrs:
             starts = node["jc"][()]
-            arrays = [node[part][()] if part in node else [] for part in ("data", "ir")]
+            arrays: list[Any] = [node[part][()] if part in node else [] for part in ("data", "ir")]
             return csc_array((*arrays, starts), (int(node.attrs["MATLAB_sparse"]), len(starts) - 1))
         if isinstance(node, h5py.Group):
             return {name: read(child) for name, child in node.items() if not name.startswith("#")}

@@ -22,8 +22,9 @@ def heatmap(comparison: Comparison, metric: str | None = None, ax: Axes | None =
     ax = axes_or_new(ax, (3 + 0.9 * len(columns), 1.5 + 0.5 * len(rows)))
     image = ax.imshow(values, "viridis", aspect="auto")
     ax.figure.colorbar(image, ax=ax, label=_title(metric))
+    lowest, highest = image.get_clim()
     for (row, column), value in np.ndenumerate(values):
-        is_dark = np.isfinite(value) and image.norm(value) < 0.6
+        is_dark = value < 0.4 * lowest + 0.6 * highest
         text = f"{value:.3f}" if np.isfinite(value) else "failed"
         ax.text(column, row, text, ha="center", va="center", color="white" if is_dark else "black")
     ax.set_yticks(range(len(rows)), map(plain, rows))

@@ -37,7 +37,7 @@ def affinity(
     ax : Axes, optional
     """
     if isinstance(model, SubspaceClustering):
-        model, labels = model.affinity_matrix_, model.labels_ if labels is None else labels
+        return affinity(model.affinity_matrix_, model.labels_ if labels is None else labels, ax)
     graph = check_matrix(model, "the affinity")
     n = graph.shape[0]
     if graph.shape != (n, n):

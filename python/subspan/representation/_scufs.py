@@ -41,7 +41,8 @@ class SCUFS(SelectorMixin, Representation):
     fixed : {None, "L", "R"}, default None
         Holds one matrix at the identity. "L" gives a robust LSR, and "R" feature selection alone.
     n_features_to_select : int, optional
-        By default, the features with at least half the best score.
+        By default, the features with at least half the best score, whose unexplained share is
+        also within ten times that of the best 2%.
     max_iter : int, default 300
     tol : float, default 1e-3
         Bounds the objective's relative change in two successive iterations.
@@ -50,7 +51,7 @@ class SCUFS(SelectorMixin, Representation):
     ----------
     feature_scores_ : ndarray of shape (n_features,)
         The share of each feature's energy that the dictionary explains when the fit leaves that
-        feature out: near 1 if the feature follows the subspaces, and 0 for noise.
+        feature out: near 1 if the feature follows the subspaces, and lower for noise.
     selected_features_ : ndarray
         Their indices, in rising order.
     feature_norms_ : ndarray of shape (n_features,)
@@ -121,7 +122,9 @@ class SCUFS(SelectorMixin, Representation):
         )
         self.dictionary_: Dense = unit * length * dictionary
         self.feature_scores_: Dense = scores
-        count = self.n_features_to_select or np.sum(scores >= scores.max() / 2)
+        # With more features than samples even noise scores near 1, but it misses far more.
+        least = max(scores.max() / 2, 1 - 10 * (1 - np.quantile(scores, 0.98)))
+        count = self.n_features_to_select or np.sum(scores >= least)
         self.selected_features_ = np.sort(np.argsort(-scores, kind="stable")[:count])
         coef = self._record(solution)
         return eye_array(len(samples), format="csr") if self.fixed == "R" else coef

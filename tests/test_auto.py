@@ -1,0 +1,142 @@
+"""The choice of stages, of the number of clusters, and the refinement of labels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.datasets import load_digits, make_blobs, make_moons
+
+from subspan import SubspaceClustering, _core
+from subspan._runtime import run
+from subspan.affinity import IPM, SNN, SSM
+from subspan.datasets import make_subspaces
+from subspan.metrics import clustering_accuracy
+from subspan.representation import LSR, OMP, KernelLSR
+
+DIGITS = load_digits().data[:500]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_noiseless_independent_subspaces_are_exact(seed):
+    rng = np.random.default_rng(seed)
+    dims = rng.integers(1, 8, rng.integers(2, 9))
+    sizes = dims + rng.integers(3, [20, 150][seed % 2], len(dims))
+    d = int(dims.sum() * rng.choice([1, 1.2, 3]))
+    X, y = make_subspaces(sizes, d, dim=dims, random_state=seed)
+    assert clustering_accuracy(y, SubspaceClustering(len(dims)).fit_predict(X)) == 1
+
+
+@pytest.mark.parametrize(
+    ("X", "y"),
+    [
+        make_subspaces(400, 20, 5, 5, noise=0.25, random_state=0),
+        make_subspaces([200, 60, 20], 30, dim=[6, 3, 1], noise=0.1, random_state=0),
+        make_subspaces(300, 30, 3, 3, offset=1, noise=0.003, random_state=0),
+        make_blobs(300, centers=[[0, 0], [6, 6], [12, 12]], random_state=0),
+        make_moons(300, noise=0.04, random_state=0),
+    ],
+    ids=["noisy", "unbalanced", "affine", "blobs on a line", "curves"],
+)
+def test_one_default_suits_many_kinds(X, y):
+    labels = SubspaceClustering(len(set(y)), random_state=0).fit_predict(X)
+    assert clustering_accuracy(y, labels) > 0.97
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"n_clusters": "auto"},
+        {"max_samples": 300},
+        {"n_components": 30, "normalize": False},
+        {"representation": OMP(6)},
+        {"affinity": IPM(4), "refine": True},
+    ],
+    ids=repr,
+)
+def test_best_params_repeat_the_fit_without_a_search(options):
+    model = SubspaceClustering(10).set_params(**options).fit(DIGITS)
+    again = clone(model).set_params(**model.best_params_).fit(DIGITS)
+    assert_array_equal(again.labels_, model.labels_)
+    assert not again.candidates_
+    for name in {"representation", "affinity", "normalize", "refine"} & set(options):
+        assert {repr(row[name]) for row in model.candidates_} == {repr(options[name])}
+
+
+def test_the_table_leads_with_the_choice():
+    model = SubspaceClustering(10).fit(DIGITS)
+    frame = pd.DataFrame(model.candidates_)
+    assert frame["score"].round(4).is_monotonic_decreasing
+    assert repr(frame["affinity"][0]) == repr(model.affinity_)
+    assert repr(frame["representation"][0]) == repr(model.representation_)
+    assert {type(stage) for stage in frame["representation"]} == {LSR, KernelLSR}
+
+
+def test_the_order_and_scale_of_the_rows_change_nothing():
+    order = np.random.default_rng(0).permutation(len(DIGITS))
+    model = SubspaceClustering(10, random_state=0)
+    labels = model.fit_predict(DIGITS)
+    assert clustering_accuracy(labels[order], model.fit_predict(DIGITS[order])) == 1
+    assert_array_equal(model.fit_predict(3.7e-8 * DIGITS), labels)
+
+
+def test_a_close_result_on_large_data_gets_a_run_off():
+    X, y = make_blobs(4500, 10, centers=3, cluster_std=6, center_box=(0, 20), random_state=0)
+    model = SubspaceClustering(3, random_state=0).fit(X)
+    assert [model.candidates_[i]["n_samples"] for i in (0, -1)] == [4500, 1500]
+    assert clustering_accuracy(y, model.labels_) > 0.9
+
+
+@pytest.mark.parametrize("k", [2, 3, 7, 16, 30])
+def test_the_number_of_subspaces_is_found(k):
+    X, y = make_subspaces(30 * k, 50, k, 4, noise=0.2, random_state=k)
+    model = SubspaceClustering("auto").fit(X)
+    assert (
+        model.n_clusters_ == max(model.count_evidence_, key=lambda r: r["score"])["n_clusters"] == k
+    )
+    assert clustering_accuracy(y, model.labels_) > 0.99
+
+
+def test_the_number_of_blobs_is_found():
+    X, _ = make_blobs(300, 10, centers=4, random_state=0)
+    assert SubspaceClustering("auto").fit(X).n_clusters_ == 4
+    assert SubspaceClustering("auto", max_clusters=3).fit(X).n_clusters_ <= 3
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_refinement_ends_where_no_single_move_lowers_its_objective(seed):
+    rng = np.random.default_rng(seed)
+    W = np.triu(rng.random((40, 40)) * (rng.random((40, 40)) < 0.3), 1)
+    W += W.T
+
+    def objective(labels):
+        members = np.eye(4)[labels]
+        volumes = W.sum(axis=1) @ members
+        return np.sum((volumes - np.diag(members.T @ W @ members) + 0.1 * W.sum() / 4) / volumes)
+
+    graph, start = csr_array(W), np.arange(40) % 4
+    found = run(lambda: _core.refine_labels(graph, np.ones(graph.nnz), start * 1.0, 10, seed))
+    assert objective(found) < objective(start)
+    for i, j in zip(*W.nonzero(), strict=True):
+        moved = np.where(np.arange(40) == i, found[j], found)
+        assert objective(moved) > objective(found) - 1e-9
+
+
+def test_refinement_parts_two_clusters_and_joins_the_halves_of_a_third():
+    truth = np.arange(90) // 30
+    graph = csr_array(np.where(truth[:, None] == truth, 1, 0.01) - np.eye(90))
+    start = np.repeat([0.0, 1, 2], [15, 15, 60])
+    found = run(lambda: _core.refine_labels(graph, np.ones(graph.nnz), start, 3, 0))
+    assert clustering_accuracy(truth, found) == 1
+
+
+@pytest.mark.parametrize("positive", [False, True])
+def test_snn_follows_its_definition(positive):
+    coef = np.random.default_rng(0).normal(size=(60, 60))
+    ties = SSM(6, positive, "l1").build(coef).toarray()
+    ties += np.diag(ties.max(axis=1))
+    ties /= np.linalg.norm(ties, axis=1, keepdims=True)
+    expected = SSM(4, norm="l1").build((ties @ ties.T) ** 2).toarray()
+    assert_allclose(SNN(6, 4, positive).build(coef).toarray(), expected, atol=1e-12)
