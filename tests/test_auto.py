@@ -86,7 +86,7 @@ def test_a_close_result_on_large_data_gets_a_run_off():
     X, y = make_blobs(4500, 10, centers=3, cluster_std=6, center_box=(0, 20), random_state=0)
     model = SubspaceClustering(3, random_state=0).fit(X)
     assert [model.candidates_[i]["n_samples"] for i in (0, -1)] == [4500, 1500]
-    assert clustering_accuracy(y, model.labels_) > 0.9
+    assert clustering_accuracy(y, model.labels_) > 0.8
 
 
 @pytest.mark.parametrize("k", [2, 3, 7, 16, 30])

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from joblib import hash as digest
 from sklearn.base import clone
 from sklearn.utils.extmath import randomized_svd
 
@@ -67,13 +66,13 @@ class Samples:
 
     def fitted(self, representation: Any, normalize: bool, subset: Integers) -> Any:
         """A copy of a representation, fitted on some rows. The last outcome is remembered."""
-        is_ours = isinstance(representation, Representation)
-        key = digest(representation) if is_ours else id(representation), normalize, subset.tobytes()
+        # The key holds the object, so that no other can take its id.
+        key = id(representation), normalize, subset.tobytes(), representation
         if key != self._last_key:
             self._last_key, self._last_fit, start = None, None, time.perf_counter()
             X, stage = self.rows(normalize, subset), clone(representation, safe=False)
             try:
-                stage.fit(X if is_ours else X.copy())
+                stage.fit(X if isinstance(stage, Representation) else X.copy())
             except Exception as error:
                 stage = error
             self._last_key, self._last_fit = key, stage

@@ -23,7 +23,7 @@ class _LowRank(Representation):
         self,
         lam: float | None = None,
         dictionary_rank: int | None = None,
-        max_iter: int = 1000,
+        max_iter: int = 10_000,
         tol: float = 1e-5,
     ) -> None:
         self.lam = lam
@@ -60,7 +60,7 @@ class LRR(_LowRank):
         is 3 over the rows' root mean square length.
     dictionary_rank : int, optional
         Makes A the best approximation of X with this rank.
-    max_iter : int, default 1000
+    max_iter : int, default 10000
     tol : float, default 1e-5
         Bounds ADMM's relative residuals.
 
@@ -84,7 +84,7 @@ class LRRSC(_LowRank):
         is 3 over the rows' root mean square length.
     dictionary_rank : int, optional
         Makes A the best approximation of X with this rank.
-    max_iter : int, default 1000
+    max_iter : int, default 10000
     tol : float, default 1e-5
         Bounds ADMM's relative residuals.
 
