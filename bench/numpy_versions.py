@@ -64,7 +64,7 @@ def solver_cases():
     yield (
         "L0-SSC, 5 subjects",
         five,
-        L0SSC(),
+        L0SSC(0.5, 0.1),
         lambda X, m: solvers.l0_ssc(X, 0.5, 0.1, 0.02),
         partial(objectives.l0_ssc, lam=0.5),
         lambda m: (m.coef_.toarray(), m.errors_.toarray()),

@@ -104,7 +104,7 @@ def development():
         "USPS subsets": subsets("usps", range(10), [3, 5, 7, 10], [60, 120], 0.15),
         "MNIST subsets": subsets("mnist", range(10), [3, 4, 6, 8], [80, 150], 0.2),
     }
-    return draw(families | SIMULATED, range(6))
+    return draw(families | SIMULATED, range(6)) | {"salinas_a": [load("salinas_a")]}
 
 
 def held_out():
@@ -121,7 +121,6 @@ def held_out():
     return draw(families | SIMULATED, range(1000, 1006)) | {
         "Georgia Tech faces": [georgia],
         "scikit-learn's digits": [digits],
-        "salinas_a": [load("salinas_a")],
         "3-sources word counts": [(X.toarray(), y) for X, y in news],
         "Iris, and scaled wine and cancer": [
             datasets.load_iris(return_X_y=True),

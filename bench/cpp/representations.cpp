@@ -37,7 +37,7 @@ Solution<Sparse> l0_with_identity(const View& x) {
   atoms.rightCols(x.rows()) = identity;
   atoms.makeCompressed();
   const auto dictionary = make_dictionary(view(atoms), elastic_net_workload(x.cols(), kCacheBytes));
-  return l0_ssc(*dictionary, {0, x.cols()}, {0.5, 0.1, 0.02, {10000, 1e-5}});
+  return l0_ssc(*dictionary, {0, x.cols()}, {0.02, 0.03, 0.02, {10000, 1e-5}});
 }
 
 }  // namespace
@@ -65,8 +65,8 @@ void add_representations() {
                options);
   });
   add_solver("l0ssc", l0_with_identity);
-  add_solver("lrr", [](const View& x) { return lrr(x, {3, false, x.cols(), {1000, 1e-5}}); });
-  add_solver("lrrsc", [](const View& x) { return lrr(x, {3, true, x.cols(), {1000, 1e-5}}); });
+  add_solver("lrr", [](const View& x) { return lrr(x, {3, false, x.cols(), {10000, 1e-5}}); });
+  add_solver("lrrsc", [](const View& x) { return lrr(x, {3, true, x.cols(), {10000, 1e-5}}); });
   add_solver("lrsc", [](const View& x) { return lrsc(x, {.tau = 30}); });
   add_solver("latlrr", [](const View& x) {
     return latlrr(x, {3 / std::sqrt(double(x.rows())), {1000, 1e-3}});

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from subspan import spectral
 from subspan._anchors import Anchors, vote
 from subspan._arrays import selection
-from subspan._auto import Trial, choose, estimate_count, trial_size
+from subspan._auto import Trial, choose, estimate_count
 from subspan._partition import Layout, Refiner, by_first_appearance
 from subspan._samples import Samples
 from subspan._stages import Recipe, build_graph, check_stages, coefficients_of
@@ -92,17 +92,17 @@ class Pipeline:
             prefers_unit_rows = getattr(given.representation, "prefers_unit_rows", lambda: True)
             given = given._replace(normalize=prefers_unit_rows())
         is_fixed = given.representation is not None and given.affinity is not None
-        most, trial = self._size(given), None
+        most = self._size(given)
         if self._is_counting:
-            trial = Trial(self._samples, given, trial_size(self.n_clusters, most))
-            self.n_clusters, self.count_evidence = estimate_count(trial, self.n_clusters)
+            trial = Trial(self._samples, given, self.n_clusters, most)
+            self.n_clusters, self.count_evidence = estimate_count(trial)
         if is_fixed or self.n_clusters in (1, most):  # Every candidate would give the same labels.
             stage = LSR() if given.representation is None else given.representation
             own = getattr(stage, "default_affinity", SSM)
             affinity = own() if given.affinity is None else given.affinity
             return Recipe(stage, affinity, given.normalize is not False, bool(given.refine))
-        trial = trial or Trial(self._samples, given, trial_size(self.n_clusters, most))
-        recipe, self.candidates = choose(trial, self.n_clusters, partial(self._size, given))
+        trial = Trial(self._samples, given, self.n_clusters, most)
+        recipe, self.candidates = choose(trial, partial(self._size, given))
         return recipe
 
     def label(self, seed: int) -> Labelling:

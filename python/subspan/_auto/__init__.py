@@ -3,6 +3,6 @@
 from subspan._auto._count import estimate_count
 from subspan._auto._quality import Judge
 from subspan._auto._search import choose
-from subspan._auto._trial import Trial, trial_size
+from subspan._auto._trial import Trial
 
-__all__ = ["Judge", "Trial", "choose", "estimate_count", "trial_size"]
+__all__ = ["Judge", "Trial", "choose", "estimate_count"]

@@ -37,7 +37,7 @@ _CURVED = Source(KernelLSR(), True, ("positive",))
 _COMPACT = Source(KernelLSR(width=1.5), False, ("positive",))
 _AFFINE = Source(LSR(0.05, affine=True, relative=True), False, ("positive",))
 # Nearly noiseless subspaces, such as motion, within which a narrow graph would fall apart.
-_IF_LOW_RANK = Source(LSR(5e-4, zero_diagonal=False, affine=True, relative=True), False, ("wide",))
+_IF_THIN = Source(LSR(5e-4, zero_diagonal=False, affine=True, relative=True), False, ("wide",))
 # On noiseless independent subspaces, the closest fit is block-diagonal.
 _CLOSEST = Source(LSR(1e-7, zero_diagonal=False, relative=True), True, ("exact",))
 _CHEAP_SIZE = 600
@@ -47,17 +47,17 @@ QUALITY_SOURCES = [_PLANTED, _FINE, _MEDIUM, _CURVED, _COMPACT]
 COUNT_SOURCES = [_PLANTED, _FINE, _COMPACT]
 
 
-def search_sources(is_low_rank: bool, n: int, d: int) -> list[Source]:
+def search_sources(is_low_rank: bool, is_thin: bool, n: int, d: int) -> list[Source]:
     """The representations to choose from."""
     may_be_exact = is_low_rank or d < n <= _CHEAP_SIZE or 4 * d < n
     always = [_PLANTED, _FINE, _MEDIUM, _COARSE, _CURVED, _COMPACT, _AFFINE]
-    return always + [_IF_LOW_RANK] * is_low_rank + [_CLOSEST] * may_be_exact
+    return always + [_IF_THIN] * is_thin + [_CLOSEST] * may_be_exact
 
 
-def within(given: Recipe, sources: list[Source], is_low_rank: bool) -> list[Source]:
+def within(given: Recipe, sources: list[Source], is_thin: bool) -> list[Source]:
     """The sources, under what the caller has fixed."""
     if given.representation is not None:
-        families = ("wide",) * is_low_rank + ("magnitude", "positive")
+        families = ("wide",) * is_thin + ("magnitude", "positive")
         return [Source(given.representation, bool(given.normalize), families)]
     if given.normalize is None:
         return sources

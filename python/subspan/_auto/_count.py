@@ -16,11 +16,11 @@ _FLOOR = 0.02
 _LEAST_SIZE = 5
 
 
-def estimate_count(trial: Trial, max_clusters: int) -> tuple[int, Table]:
-    """The likeliest number of clusters, and the evidence for each number."""
+def estimate_count(trial: Trial) -> tuple[int, Table]:
+    """The likeliest number of clusters up to the trial's, and the evidence for each number."""
     if trial.size < 3:
         return 1, Table()
-    most = max(min(max_clusters, trial.size // _LEAST_SIZE), 2)
+    most = max(min(trial.n_clusters, trial.size // _LEAST_SIZE), 2)
 
     def relative_gaps(family: str, coef: Any) -> Dense:
         probes = affinities(family, max(trial.size // most, 8))

@@ -9,7 +9,7 @@ from subspan import _core, spectral
 from subspan._anchors import tally
 from subspan._arrays import check_matrix, selection
 from subspan._auto._candidates import QUALITY_SOURCES, Source, affinities
-from subspan._auto._trial import Trial, trial_size
+from subspan._auto._trial import Trial
 from subspan._runtime import run
 from subspan._samples import Samples
 from subspan._stages import Recipe
@@ -24,7 +24,7 @@ class Judge:
     """See `subspan.metrics.cluster_quality`."""
 
     def __init__(self, samples: Samples, n_clusters: int) -> None:
-        trial = Trial(samples, Recipe(None, None, None, None), trial_size(n_clusters, len(samples)))
+        trial = Trial(samples, Recipe(None, None, None, None), n_clusters, len(samples))
 
         def graph(source: Source, coef: Any) -> Sparse:
             return csr_array(affinities(source.families[0], trial.size)[1].build(coef))

@@ -20,7 +20,7 @@ from subspan.affinity._base import largest_for
 # These were fitted on the development suite of bench/suite.py.
 _GAP_WEIGHT = 1.2
 _FLATNESS_WEIGHT = 2.0
-_COARSE, _FINE, _FINE_IF_LOW_RANK = 0.1, 0.002, 1e-7
+_COARSE, _FINE, _FINE_IF_THIN = 0.1, 0.002, 1e-7
 # The closest fit has found the subspaces if its k-th eigenvalue is below this share of the next.
 _EXACT = 0.01
 _RESTARTS = 2
@@ -49,16 +49,17 @@ class _Outcome(NamedTuple):
     beyond: float  # and the next.
 
 
-def score_family(trial: Trial, source: Source, family: str, coef: Any, k: int) -> list[Scored]:
+def score_family(trial: Trial, source: Source, family: str, coef: Any) -> list[Scored]:
     """Cluster each graph of a family. An affinity that the caller fixed is the only one offered."""
-    given, probes = trial.given, affinities(family, trial.size // k)
+    given, k = trial.given, trial.n_clusters
+    probes = affinities(family, trial.size // k)
     extras = [] if given.affinity is None else [given.affinity]
     if not extras and family != "positive" and hasattr(given.representation, "default_affinity"):
         extras = [given.representation.default_affinity()]
     largest = largest_for(probes, coef)
     graphs = [stage.build(largest, n_clusters=k) for stage in probes]
     graphs += [build_graph(stage, coef, trial.rows(source.normalize), k) for stage in extras]
-    outcomes = [_cluster(trial, source, family, graph, k) for graph in graphs]
+    outcomes = [_cluster(trial, source, family, graph) for graph in graphs]
 
     agreements = _agreements([outcome.labels for outcome in outcomes]).tolist()
     offered = list(range(0 if given.affinity is None else len(probes), len(graphs)))
@@ -85,8 +86,8 @@ def score_family(trial: Trial, source: Source, family: str, coef: Any, k: int) -
     ]
 
 
-def _cluster(trial: Trial, source: Source, family: str, graph: Matrix, k: int) -> _Outcome:
-    refine = trial.given.refine
+def _cluster(trial: Trial, source: Source, family: str, graph: Matrix) -> _Outcome:
+    k, refine = trial.n_clusters, trial.given.refine
     if refine is None:
         refine = family in ("positive", "magnitude") and issparse(graph)
     values, vectors = spectral.embed(graph, k + 1)
@@ -118,7 +119,7 @@ def _flatness(trial: Trial, labels: Integers) -> float:
     The rate is ``Σ n_c log det(I + Σ_c / ε)``, with Σ_c the second moment of a cluster's unit rows.
     Finer precision costs least where the clusters are wide, but in few dimensions.
     """
-    fine = _FINE_IF_LOW_RANK if trial.is_low_rank else _FINE
+    fine = _FINE_IF_THIN if trial.is_thin else _FINE
     precisions = spread(trial.layouts[True].X) * np.array([_COARSE, fine])
 
     def rates(members: Integers) -> Dense:

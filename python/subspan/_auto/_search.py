@@ -18,10 +18,11 @@ _FINALISTS = 3
 _RUN_OFF_ROWS = 8000
 
 
-def choose(trial: Trial, n_clusters: int, size_for: Callable[[Any], int]) -> tuple[Recipe, Table]:
+def choose(trial: Trial, size_for: Callable[[Any], int]) -> tuple[Recipe, Table]:
     """The best candidate, ready for size_for(its representation) rows, and a table of all."""
     X = trial.samples.raw
-    ranked = _ranked(trial, search_sources(trial.is_low_rank, trial.size, X.shape[1]), n_clusters)
+    sources = search_sources(trial.low_rank is not None, trial.is_thin, trial.size, X.shape[1])
+    ranked = _ranked(trial, sources)
     table = _table(trial, ranked)
     if trial.given.representation is not None:
         return ranked[0].recipe, table
@@ -36,17 +37,17 @@ def choose(trial: Trial, n_clusters: int, size_for: Callable[[Any], int]) -> tup
             s._replace(representation=scaled_up(s.representation, trial.size, size, X))
             for s in finalists
         ]
-        trial = Trial(trial.samples, trial.given, size)
-        ranked = _ranked(trial, sources, n_clusters)
+        trial = Trial(trial.samples, trial.given, trial.n_clusters, size, is_full=True)
+        ranked = _ranked(trial, sources)
         table[:0] = _table(trial, ranked)
     best = ranked[0].recipe
     stage = scaled_up(best.representation, trial.size, size_for(best.representation), X)
     return best._replace(representation=stage), table
 
 
-def _ranked(trial: Trial, sources: list[Source], k: int) -> list[Scored]:
+def _ranked(trial: Trial, sources: list[Source]) -> list[Scored]:
     def judge(source: Source, coef: Any) -> list[Scored]:
-        return [c for f in source.families for c in score_family(trial, source, f, coef, k)]
+        return [c for f in source.families for c in score_family(trial, source, f, coef)]
 
     found = [candidate for part in trial.each(sources, judge, "Candidates") for candidate in part]
     # An earlier candidate wins ties, so rounding does not choose between equal ones.

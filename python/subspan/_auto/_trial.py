@@ -20,11 +20,12 @@ _Result = TypeVar("_Result")
 
 _ROWS = 1500
 _ROWS_PER_CLUSTER = 30
+_THIN = 4
 _RANK_PROBE = 400
 _NEGLIGIBLE_ENERGY = 1e-4
 
 
-def trial_size(n_clusters: int, n: int) -> int:
+def _usual_size(n_clusters: int, n: int) -> int:
     """How many of n rows a trial needs."""
     wanted = min(max(_ROWS, _ROWS_PER_CLUSTER * n_clusters), LARGEST_DENSE_KERNEL)
     return min(max(wanted, 2 * n_clusters), n)
@@ -33,9 +34,12 @@ def trial_size(n_clusters: int, n: int) -> int:
 class Trial:
     """Some rows, spread evenly over the samples. Up to a few thousand have their Gram matrices."""
 
-    def __init__(self, samples: Samples, given: Recipe, size: int) -> None:
-        self.samples, self.given, self.size = samples, given, size
-        self.subset = _spread_over(samples.order, size)
+    def __init__(
+        self, samples: Samples, given: Recipe, n_clusters: int, most: int, is_full: bool = False
+    ) -> None:
+        self.samples, self.given, self.n_clusters = samples, given, n_clusters
+        self.size = most if is_full else _usual_size(n_clusters, most)
+        self.subset = _spread_over(samples.order, self.size)
         self.layouts = {normalize: self._layout(normalize) for normalize in (True, False)}
 
     def _layout(self, normalize: bool) -> Layout:
@@ -60,20 +64,25 @@ class Trial:
         )
 
     @cached_property
-    def is_low_rank(self) -> bool:
-        """Whether a quarter of the directions, or more, hold next to none of the variance."""
+    def low_rank(self) -> int | None:
+        """How many directions hold nearly all of the variance, if a quarter or more are spare."""
         X, _, keys, _ = self.layouts[False]
         gram = run(lambda: _core.gram(X[_spread_over(np.argsort(keys), _RANK_PROBE)]))
         gram -= gram.mean(axis=0)
         energy = run(lambda: np.linalg.eigvalsh(gram - gram.mean(axis=1, keepdims=True)))
         rank = np.sum(np.cumsum(energy) > _NEGLIGIBLE_ENERGY * energy.sum())
-        return bool(rank <= 0.75 * min(len(gram) - 1, X.shape[1]))
+        return int(rank) if rank <= 0.75 * min(len(gram) - 1, X.shape[1]) else None
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether the data is nearly noiseless, with no more directions than rigid motions have."""
+        return self.low_rank is not None and self.low_rank <= _THIN * self.n_clusters
 
     def each(
         self, sources: list[Source], judge: Callable[[Source, Any], _Result], label: str
     ) -> list[_Result]:
         """Call judge(source, coefficients) for each source that the caller's settings leave."""
-        allowed = within(self.given, sources, self.is_low_rank)
+        allowed = within(self.given, sources, self.is_thin)
         return map_on_threads(lambda source: judge(source, self._solve(source)), allowed, label)
 
     def _solve(self, source: Source) -> Any:

@@ -104,10 +104,11 @@ class L0SSC(PerSample):
 
     Parameters
     ----------
-    lam : float, default 0.5
-        The cost of one coefficient. Those below ``√(2 lam step)`` are dropped.
-    lam_start : float, default 0.1
-        The weight of the ℓ1 norm in the problem that gives the start.
+    lam : float, default 0.02
+        The cost of one coefficient. Those below ``√(2 lam step)`` are dropped. The authors' 0.5
+        leaves so few that the graph falls apart.
+    lam_start : float, default 0.03
+        The weight of the ℓ1 norm in the problem that gives the start. The authors take 0.1.
     step : float, default 0.02
         The gradient step. It is halved for a sample wherever it would raise the objective.
     max_iter : int, default 10000
@@ -136,8 +137,8 @@ class L0SSC(PerSample):
 
     def __init__(
         self,
-        lam: float = 0.5,
-        lam_start: float = 0.1,
+        lam: float = 0.02,
+        lam_start: float = 0.03,
         step: float = 0.02,
         max_iter: int = 10_000,
         tol: float = 1e-5,
