@@ -1,4 +1,4 @@
-"""AutoSC's rule (Fan et al., 2022) in NumPy, with every second top-k value."""
+"""AutoSC's rule (Fan et al.) in NumPy, with every second top-k value."""
 
 import numpy as np
 from bench.data import unit

@@ -160,7 +160,7 @@ def graphs():
     ]:
         cells = []
         for C in coefs:
-            repeats = 20 if len(C) < 1000 else 2
+            repeats = 20 if len(C) < 1000 else 2 if isinstance(affinity, SVDM | IPM) else 8
             settle()
             ours, theirs = (timed(partial(f, C), repeats)[0] for f in (affinity.build, version))
             cells.append(f"{1e3 * ours:.1f} ms ({1e3 * theirs:.1f}), {theirs / ours:.1f}x")

@@ -35,7 +35,8 @@ def peak_gigabytes():
 def in_new_process(function, *arguments):
     """Call a function in a process that starts with only the libraries loaded."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["subspan"])
+    # subspan is loaded after the fork: in a child forked from it, it would use one thread.
+    context.set_forkserver_preload(["sklearn.cluster"])
     with context.Pool(1) as pool:
         return pool.apply(function, arguments)
 

@@ -33,7 +33,12 @@ void add_kernels() {
   add_rate("flops/streamed_top_k", 2.0 * tall * tall * 100, [] {
     return [a = planted(tall, 100)] { return top_k(FactoredView<double>{view(a), view(a)}, {5}); };
   });
-  add_rate("bytes/copy", 16.0 * m * m, [] { return [a = planted(m, m)] { return evaluate(a); }; });
+  add_rate("bytes/copy", 16.0 * m * m, [] {
+    return [a = planted(m, m), b = planted(m, m)]() mutable {
+      parallel_for(m, 64, [&](Index j) { b.col(j) = a.col(j); });
+      return b.data();
+    };
+  });
   add_rate("bytes/sm", 16.0 * m * m,
            [] { return [a = planted(m, m)] { return symmetric_affinity(view(a)); }; });
   add_rate("bytes/top_k", 8.0 * m * m,

@@ -51,7 +51,9 @@ void add_representations() {
     return lasso(x, {.threshold = coherences(x).minCoeff() / 100, .stop = {2000, 1e-3}});
   });
   add_solver("ssc_affine", [](const View& x) {
-    return affine_newton(x, {800 / coherences(x).minCoeff(), 0.3, {2000, 1e-3}});
+    const double lambda = 800 / coherences(x).minCoeff();
+    if (x.rows() > 256) return lasso(x, {1 / lambda, false, 0.3, true, {2000, 1e-3}});
+    return affine_newton(x, {lambda, 0.3, {2000, 1e-3}});
   });
   add_solver("ssc_outliers", [](const View& x) {
     const double weight = 20 / x.colwise().lpNorm<1>().maxCoeff();

@@ -27,10 +27,6 @@ class KernelLSR(Representation):
     n_neighbors : int, optional
         Fits each sample on this many nearest neighbours alone. C is then sparse, no n x n matrix
         is held, and X is made dense.
-
-    References
-    ----------
-    Fan, Tu, Zhang, Zhao and Zhang, "A simple approach to automated spectral clustering", 2022.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
