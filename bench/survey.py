@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 from bench.data import unit
-from bench.report import graph_accuracy, header, in_new_process, peak_gigabytes, row, timed
+from bench.report import graph_accuracy, header, in_new_process, peak_gigabytes, row, settle, timed
 
 from subspan import SubspaceClustering, affinity
 from subspan import representation as methods
@@ -51,7 +51,8 @@ def measure(name, shape):
     seconds, result = timed(call)
     memory = peak_gigabytes() - before
     if seconds < 0.3:
-        seconds, result = timed(call, 3)
+        settle()
+        seconds, result = timed(call, 3 if seconds > 0.05 else 20)
     graph = result if is_affinity else stage.default_affinity().build(stage.compact_coef_, X, 5)
     return seconds, memory, graph_accuracy(y, graph)
 

@@ -60,10 +60,11 @@ def test_lrsc_with_noise_and_outliers(small, alpha, gamma):
     assert_allclose(LRSC(0.8, alpha, gamma).fit(small).coef_, expected, atol=1e-7)
 
 
+@pytest.mark.parametrize("storage", [np.asarray, csr_array])
 @pytest.mark.parametrize("zero_diagonal", [True, False])
-def test_affine_lsr_meets_its_optimality_conditions(small, zero_diagonal):
+def test_affine_lsr_meets_its_optimality_conditions(small, zero_diagonal, storage):
     X = small + 5
-    coef = LSR(0.7, zero_diagonal, affine=True).fit(X).coef_
+    coef = LSR(0.7, zero_diagonal, affine=True).fit(storage(X)).coef_
     assert_allclose(coef.sum(axis=1), 1)
     assert (np.diag(coef) == 0).all() == zero_diagonal
     # In each row, the gradient is the constraint's multiplier on every free entry.

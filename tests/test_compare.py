@@ -49,10 +49,12 @@ def test_seeds_differ_where_the_data_leaves_room():
     assert row["stability"] < 1
 
 
-def test_each_representation_is_solved_once():
+@pytest.mark.parametrize(("n", "fits"), [(150, 1), (1600, 2)], ids=["whole", "and a trial"])
+def test_each_representation_is_solved_once(n, fits):
     Counted.fits = 0
-    result = compare(X, Y, representations=[Counted()], affinities=["sm", "ssm", "auto"])
-    assert Counted.fits == 1
+    samples, y = make_subspaces(n, random_state=0)
+    result = compare(samples, y, representations=[Counted()], affinities=["ssm", "auto", "snn"])
+    assert Counted.fits == fits
     assert [row["representation"] for row in result] == ["Counted"] * 3
 
 

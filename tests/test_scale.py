@@ -46,6 +46,7 @@ SPARSE = "scipy.sparse.random_array(({}, {}), density={}, rng=0, format='csr')"
         (SPARSE.format(2000, 100_000, 0.0005), "OMP(3, cache_mb=0)", 0.4),
         (SPARSE.format(2000, 100_000, 0.0005), "EnSC(2, cache_mb=0)", 0.4),
         (SPARSE.format(30_000, 1500, 0.004), "SubspaceClustering(2, representation='lsr')", 0.3),
+        (SPARSE.format(2000, 100_000, 0.0005), "SubspaceClustering(2)", 0.5),
         ("make_subspaces(200, 20_000, noise=0.1, random_state=0)[0]", "SCUFS()", 0.6),
     ],
 )

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from tqdm.auto import tqdm
 
 from subspan._arrays import encode_labels
-from subspan._auto import Judge
+from subspan._auto import Judge, Trial, estimate_count
 from subspan._comparison import STATISTICS, Comparison
 from subspan._estimator import SubspaceClustering
 from subspan._parameters import COUNT, FLAG, JOBS, check, draw_seed
@@ -132,7 +132,7 @@ def _name_of(stage: object) -> str:
 def _count(model: SubspaceClustering, samples: Samples, truth: Integers | None) -> int:
     if truth is not None:
         return int(truth.max()) + 1
-    return Pipeline(samples, model._given(), model, 0).n_clusters
+    return estimate_count(Trial(samples, model._given(), model.max_clusters, len(samples)))[0]
 
 
 def _run(
@@ -179,6 +179,6 @@ def _run_pair(
     return {
         **{f"{m}_{s}": float(f(v)) for m, v in scores.items() for s, f in STATISTICS.items()},
         "stability": float(np.mean(agreements)) if agreements else np.nan,
-        "representation_seconds": samples.last_fit_seconds,
+        "representation_seconds": pipeline.seconds,
         "affinity_seconds": rest,
     }

@@ -34,7 +34,7 @@ class Comparison(Table):
     @property
     def metric(self) -> str:
         """The column that ranks the pairs."""
-        return "accuracy_mean" if "accuracy_mean" in self[0] else "quality_mean"
+        return "quality_mean" if self and "quality_mean" in self[0] else "accuracy_mean"
 
     @property
     def best(self) -> dict[str, Any]:

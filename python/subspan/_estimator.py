@@ -63,7 +63,8 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         The stages see a random subset of at most this many rows, and every other row takes the
         label of those that represent it best. That is an approximation, in time linear in
         n_samples. "auto" applies to an automatic representation alone: it takes 10,000 rows
-        (20,000 for a kernel), or 100 for each cluster if that is more, once X has twice as many.
+        (20,000 for a kernel), or 100 for each cluster if that is more, once X has twice as many,
+        or sooner if the fit would hold a dense n x n matrix.
     max_clusters : int, default 50
         The most that ``n_clusters="auto"`` considers.
     self_loops : bool, default False

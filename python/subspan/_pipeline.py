@@ -45,15 +45,16 @@ class Pipeline:
         check_stages(given, self._size(given), samples.raw.shape[1])
         self.recipe = self._complete(given)
         size = self._size(given, self.recipe.representation)
-        if self.recipe.representation is not given.representation or given.affinity is None:
-            check_stages(self.recipe, size, samples.raw.shape[1])
+        check_stages(self.recipe, size, samples.raw.shape[1])
 
         self.subset: Integers = np.arange(size)
         if size < len(samples):
             self.subset = np.sort(np.random.default_rng(seed).choice(samples.order, size, False))
         representation, affinity, normalize, refine = self.recipe
         X = samples.rows(bool(normalize), self.subset)
-        self.representation = samples.fitted(representation, bool(normalize), self.subset)
+        self.representation, self.seconds = samples.fitted(
+            representation, bool(normalize), self.subset
+        )
         self.affinity = clone(affinity, safe=False)
         coef = coefficients_of(self.representation, size)
         self.graph = build_graph(self.affinity, coef, X, self.n_clusters)
@@ -73,16 +74,12 @@ class Pipeline:
         if limit == "auto":
             if given.representation is not None:
                 return n
-            is_dense_data = isinstance(self._samples.raw, np.ndarray)
-            is_kernel, is_wide = (
-                isinstance(chosen, KernelLSR),
-                self._samples.raw.shape[1] > _ANCHORS,
-            )
+            X, is_kernel = self._samples.raw, isinstance(chosen, KernelLSR)
+            is_local = is_kernel and isinstance(X, np.ndarray)
             # A few samples pin a subspace down, while a curved cluster gains from more.
-            limit = _ANCHORS * (2 if is_kernel and is_dense_data else 1)
-            limit = max(limit, _ANCHORS_PER_CLUSTER * self.n_clusters)
-            is_quadratic = is_wide or (is_kernel and not is_dense_data)
-            return min(n, limit) if is_quadratic or n > 2 * limit else n
+            limit = max(_ANCHORS * (2 if is_local else 1), _ANCHORS_PER_CLUSTER * self.n_clusters)
+            needs_square_matrix = not is_local and (is_kernel or X.shape[1] > _ANCHORS)
+            return min(n, limit) if needs_square_matrix or n > 2 * limit else n
         if limit is not None and limit < self.n_clusters and not self._is_counting:
             raise ValueError(f"max_samples={limit} is fewer than n_clusters={self.n_clusters}.")
         return min(n, limit or n)

@@ -2,7 +2,7 @@
 
 import time
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -13,6 +13,13 @@ from subspan._arrays import dense, in_safe_range, unit_rows
 from subspan._runtime import run
 from subspan._types import Dense, Integers, Matrix
 from subspan.representation import Representation
+
+
+class Fit(NamedTuple):
+    """A fitted representation, and how long that took."""
+
+    stage: Any
+    seconds: float
 
 
 class Samples:
@@ -35,9 +42,9 @@ class Samples:
         distinct = X if is_first.all() else X[self.indices]
         self.axes = None if n_components is None else principal_axes(distinct, n_components)[0]
         self.raw = preprocess(distinct, self.axes, normalize=False)
-        self._last_key: object = None
-        self._last_fit: Any = None
-        self.last_fit_seconds = self.solver_seconds = 0.0
+        self.solver_seconds = 0.0
+        self._latest: object = None
+        self._fits: dict[tuple[bool, bytes], Fit] = {}
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -64,23 +71,26 @@ class Samples:
             return self._unit_rows if normalize else self.raw
         return preprocess(self.raw[subset], None, normalize)
 
-    def fitted(self, representation: Any, normalize: bool, subset: Integers) -> Any:
-        """A copy of a representation, fitted on some rows. The last outcome is remembered."""
-        # The key holds the object, so that no other can take its id.
-        key = id(representation), normalize, subset.tobytes(), representation
-        if key != self._last_key:
-            self._last_key, self._last_fit, start = None, None, time.perf_counter()
+    def fitted(self, representation: Any, normalize: bool, subset: Integers) -> Fit:
+        """A copy of a representation, fitted on some rows.
+
+        The outcomes for the latest representation are remembered, failures too.
+        """
+        if representation is not self._latest:
+            self._latest, self._fits = representation, {}
+        key = normalize, subset.tobytes()
+        if key not in self._fits:
+            start = time.perf_counter()
             X, stage = self.rows(normalize, subset), clone(representation, safe=False)
             try:
                 stage.fit(X if isinstance(stage, Representation) else X.copy())
             except Exception as error:
                 stage = error
-            self._last_key, self._last_fit = key, stage
-            self.last_fit_seconds = time.perf_counter() - start
-            self.solver_seconds += self.last_fit_seconds
-        if isinstance(self._last_fit, Exception):
-            raise self._last_fit
-        return self._last_fit
+            self._fits[key] = Fit(stage, time.perf_counter() - start)
+            self.solver_seconds += self._fits[key].seconds
+        if isinstance(self._fits[key].stage, Exception):
+            raise self._fits[key].stage
+        return self._fits[key]
 
 
 def principal_axes(X: Matrix, count: int) -> tuple[Dense, Dense]:

@@ -8,6 +8,10 @@ from typing import Any
 class Table(list[dict[str, Any]]):
     """A list of rows, each a dict with the same keys. ``pandas.DataFrame(table)`` takes it."""
 
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return type(self)(found) if isinstance(index, slice) else found
+
     def to_pandas(self) -> Any:
         """The same rows as a DataFrame. This needs pandas."""
         import pandas

@@ -92,7 +92,7 @@ class Trial:
         if self.given.representation is None:
             return clone(source.representation).fit(X).compact_coef_
         fitted = self.samples.fitted(source.representation, source.normalize, self.subset)
-        return check_coefficients(coefficients_of(fitted, self.size))
+        return check_coefficients(coefficients_of(fitted.stage, self.size))
 
 
 def _spread_over(order: Integers, count: int) -> Integers:

@@ -26,7 +26,8 @@ class LSR(Representation):
     zero_diagonal : bool, default True
         Whether a sample is kept out of its own representation.
     affine : bool, default False
-        Makes each row of C sum to one, for subspaces that miss the origin. X is made dense.
+        Makes each row of C sum to one, for subspaces that miss the origin. A sparse X with
+        fewer features than samples is made dense.
     relative : bool, default False
         Whether `lam` is in units of the mean squared distance between samples.
 
@@ -72,7 +73,7 @@ class LSR(Representation):
         n, d = X.shape
         if self.affine and n == 1:
             return np.full((1, 1), float(not self.zero_diagonal))
-        samples = centred(dense(X)) if self.affine else X
+        samples = centred(dense(X) if d < n else X) if self.affine else X
         lam = self._weight(samples, unit)
         if not isinstance(samples, np.ndarray) and d < n:
             core = self._run(lambda: _core.sparse_lsr_core(samples, lam))
