@@ -71,7 +71,8 @@ Sparse sparse_lsr_top_k(const SparseView& x, const View& core, bool zero_diagona
 DenseOrFactored lsr(const AnyView& x, const LsrOptions& options) {
   return std::visit(
       [&]<class X>(const X& data) -> DenseOrFactored {
-        if (3 * data.rows() >= 2 * data.cols()) return lsr_from_gram(gram_as<double>(data), options);
+        if (3 * data.rows() >= 2 * data.cols())
+          return lsr_from_gram(gram_as<double>(data), options);
         return factored_lsr(evaluate(data.template cast<double>()), options);
       },
       x);
