@@ -52,14 +52,14 @@ def tuned(name, k):
     if name == "yaleb":
         affinity = SVDM(0.5, 7 * k + 1, clip=True, n_neighbors=7)
         smooth = SCUFS(300, laplacian=True, beta=0.03, tol=3e-3)
-        return SCUFS(300, tol=3e-3), smooth, LSR(1 / 15), affinity
+        return SCUFS(300, tol=3e-3), smooth, LSR(0.2, zero_diagonal=False), affinity
     if name == "coil20":
         return SCUFS(), SCUFS(laplacian=True, beta=1), LSR(0.2), SVDM(4, side="v")
     if name == "usps1000":
         affinity = SVDM(1, 2 * k + 1, side="v", clip=True, n_neighbors=5)
-        return SCUFS(1), SCUFS(1, laplacian=True), LSR(20), affinity
+        return SCUFS(1), SCUFS(1, laplacian=True), LSR(20, zero_diagonal=False), affinity
     affinity = SVDM(1, side="v", clip=True, n_neighbors=8)
-    return SCUFS(300), SCUFS(300, laplacian=True), LSR(0.02), affinity
+    return SCUFS(300), SCUFS(300, laplacian=True), LSR(0.005, zero_diagonal=False), affinity
 
 
 def options(name, column, k):
