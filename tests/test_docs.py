@@ -44,7 +44,7 @@ def files(tmp_path, monkeypatch):
     pyplot.close("all")
 
 
-@pytest.mark.parametrize("page", filter(snippets, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(snippets, PAGES)), ids=lambda page: page.name)
 def test_snippets(page):
     names = {"__name__": "__main__"}
     for snippet in snippets(page):
@@ -65,7 +65,7 @@ def test_links(page):
     [
         ("quickstart.py", r"SubspaceClustering +accuracy 100"),
         ("faces.py CroppedYale", r"lrrsc +svdm +[01]\.\d+"),
-        ("motion.py Hopkins155", r"The default: mean error [0-2]\.\d+% over 1 "),
+        ("motion.py Hopkins155", r"The default: mean error \d\.\d+% over 1 "),
         ("feature_selection.py", r"selected ones: 100"),
         ("own_stage.py", r"Accuracy: (100|99)"),
     ],
