@@ -8,12 +8,12 @@ from scipy.sparse import csr_array, diags_array, vstack
 from subspan import _core
 from subspan._anchors import Anchors, tally, vote
 from subspan._arrays import check_matrix, dense, in_safe_range, selection, spread
-from subspan._auto import Judge
 from subspan._geometry import Subspace, fit_subspace
 from subspan._pipeline import Labelling, Pipeline
 from subspan._runtime import run
 from subspan._samples import Samples, preprocess
 from subspan._types import Dense, Integers, Matrix
+from subspan.metrics import cluster_quality
 
 _MOST_ANCHORS = 20_000
 
@@ -97,5 +97,4 @@ class Clusters:
     @cached_property
     def quality(self) -> float:
         """See `subspan.metrics.cluster_quality`."""
-        samples = Samples(self._rows)
-        return Judge(samples, int(self._labels.max()) + 1).quality(self._labels[samples.indices])
+        return cluster_quality(self._rows, self._labels)
