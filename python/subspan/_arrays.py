@@ -27,6 +27,14 @@ def check_matrix(matrix: object, name: str, **options: Any) -> Matrix:
     return _for_core(check_array(matrix, input_name=name, **_LAYOUT, **options))
 
 
+def check_square(graph: object) -> Matrix:
+    """Return a finite, square affinity."""
+    weights = check_matrix(graph, "the affinity")
+    if weights.shape[0] != weights.shape[1]:
+        raise ValueError(f"The affinity must be square, but its shape is {weights.shape}.")
+    return weights
+
+
 def check_coefficients(coef: "MatrixLike | Coefficients") -> Coefficients:
     """Return square, finite coefficients."""
     if isinstance(coef, SparseRidge):

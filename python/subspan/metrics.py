@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from sklearn.metrics.cluster import contingency_matrix
 
-from subspan._arrays import check_coefficients, check_matrix, check_samples, encode_labels
+from subspan._arrays import check_coefficients, check_samples, check_square, encode_labels
 from subspan._auto import Judge
 from subspan._factored import Coefficients, Factored, SparseRidge
 from subspan._samples import Samples
@@ -84,9 +84,7 @@ def connectivity(affinity: MatrixLike, y_true: ArrayLike) -> float:
     affinity : array-like or sparse matrix of shape (n_samples, n_samples)
     y_true : array-like of shape (n_samples,)
     """
-    graph = check_matrix(affinity, "affinity")
-    if graph.shape[0] != graph.shape[1]:
-        raise ValueError(f"affinity must be square, but its shape is {graph.shape}.")
+    graph = check_square(affinity)
     classes = encode_labels(y_true, "y_true", graph.shape[0])
     scores = []
     for label in np.flatnonzero(np.bincount(classes) > 1):

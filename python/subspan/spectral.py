@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from subspan import _core
-from subspan._arrays import check_matrix, dense, entries
+from subspan._arrays import check_matrix, check_square, dense, entries
 from subspan._parameters import COUNT, FLAG, check, draw_seed
 from subspan._runtime import run
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
@@ -89,10 +89,8 @@ def assign_labels(
 
 
 def _check_graph(graph: MatrixLike) -> Matrix:
-    weights = check_matrix(graph, "the affinity")
+    weights = check_square(graph)
     n = weights.shape[0]
-    if weights.shape != (n, n):
-        raise ValueError(f"The affinity must be square, but its shape is {weights.shape}.")
     if entries(weights).min(initial=0) < 0:
         raise ValueError("The affinity has negative weights.")
     # Two products with a positive vector show asymmetry without a transposed copy.

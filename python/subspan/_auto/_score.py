@@ -123,7 +123,7 @@ def _flatness(trial: Trial, labels: Integers) -> float:
     precisions = spread(trial.layouts[True].X) * np.array([_COARSE, fine])
 
     def rates(members: Integers) -> Dense:
-        moment = trial.small_gram(True, members) / len(members)
+        moment = trial.small_gram(members) / len(members)
         systems = np.eye(len(moment)) + moment / precisions[:, None, None]
         logs: Dense = run(lambda: np.linalg.slogdet(systems)[1])
         return len(members) * logs

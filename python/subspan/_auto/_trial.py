@@ -54,9 +54,9 @@ class Trial:
         """The rows as the estimator would pass them to a stage."""
         return self.samples.rows(normalize, self.subset)
 
-    def small_gram(self, normalize: bool, members: Integers) -> Dense:
-        """The smaller of ``A @ A.T`` and ``A.T @ A``, for some rows A."""
-        X, _, _, gram = self.layouts[normalize]
+    def small_gram(self, members: Integers) -> Dense:
+        """The smaller of ``A @ A.T`` and ``A.T @ A``, for some unit rows A."""
+        X, _, _, gram = self.layouts[True]
         if len(members) > X.shape[1]:
             return run(lambda: _core.gram(np.ascontiguousarray(dense(X[members]).T)))
         return (

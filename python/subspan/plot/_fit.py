@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from subspan._arrays import check_matrix, dense, selection
+from subspan._arrays import check_square, dense, selection
 from subspan._estimator import SubspaceClustering
 from subspan._parameters import COUNT, NONE, check
 from subspan._types import MatrixLike
@@ -38,10 +38,8 @@ def affinity(
     """
     if isinstance(model, SubspaceClustering):
         return affinity(model.affinity_matrix_, model.labels_ if labels is None else labels, ax)
-    graph = check_matrix(model, "the affinity")
+    graph = check_square(model)
     n = graph.shape[0]
-    if graph.shape != (n, n):
-        raise ValueError(f"The affinity must be square, but its shape is {graph.shape}.")
     groups = np.zeros(n) if labels is None else check_labels(labels, n)
     pixels = min(n, _MOST_PIXELS)
     pixel_of = np.argsort(groups, kind="stable").argsort() * pixels // n
