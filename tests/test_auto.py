@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs, make_moons
 
 from subspan import SubspaceClustering, _core
-from subspan._runtime import run
+from subspan._runtime.threads import run
 from subspan.affinity import IPM, SNN, SSM
 from subspan.datasets import make_subspaces
 from subspan.metrics import clustering_accuracy

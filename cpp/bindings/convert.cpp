@@ -46,6 +46,11 @@ Vector to_vector(py::handle object) {
   return Eigen::Map<const Vector>(array.data(), array.size());
 }
 
+Indices to_indices(py::handle object) {
+  const Array<int> array = borrow<int>(object, 1);
+  return Eigen::Map<const Indices>(array.data(), array.size());
+}
+
 AnyView any_view(py::handle matrix) {
   if (py::isinstance<Array<float>>(matrix)) return matrix_view<float>(matrix);
   if (py::isinstance<py::array>(matrix)) return matrix_view<double>(matrix);
@@ -74,7 +79,7 @@ py::object to_python(Sparse&& matrix) {
 }
 
 py::object to_python(Factored&& factors) {
-  return py::module_::import("subspan._factored")
+  return py::module_::import("subspan._data.coefficients")
       .attr("Factored")(to_python(std::move(factors.codes)), to_python(std::move(factors.atoms)),
                         factors.zero_diagonal);
 }

@@ -11,10 +11,12 @@
 namespace subspan::bindings {
 
 namespace py = pybind11;
+using namespace py::literals;
 
 View dense_view(py::handle array);  // float64 only
 SparseView sparse_view(py::handle matrix);
 Vector to_vector(py::handle array);
+Indices to_indices(py::handle array);  // int32 only
 AnyView any_view(py::handle matrix);
 Coefficients coefficients_view(py::handle coefficients);
 
@@ -41,6 +43,12 @@ py::object to_python(Solution<C>&& solution) {
   return py::make_tuple(to_python(std::move(solution.c)), to_python(std::move(solution.history)));
 }
 
+// A result with several parts, as attributes: record("values"_a = ..., "vectors"_a = ...).
+template <class... Fields>
+py::object record(Fields&&... fields) {
+  return py::module_::import("types").attr("SimpleNamespace")(std::forward<Fields>(fields)...);
+}
+
 // Moves the parts of a result into a tuple.
 template <class... Parts>
 py::object to_tuple(Parts&... parts) {
@@ -62,6 +70,9 @@ py::object run(Compute&& compute) {
 void bind_runtime(py::module_& module);
 void bind_linalg(py::module_& module);
 void bind_representations(py::module_& module);
+void bind_least_squares(py::module_& module);
+void bind_neighbours(py::module_& module);
+void bind_model(py::module_& module);
 void bind_per_sample(py::module_& module);
 void bind_affinities(py::module_& module);
 void bind_spectral(py::module_& module);

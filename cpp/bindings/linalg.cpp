@@ -1,6 +1,5 @@
 #include "bindings/convert.hpp"
 #include "linalg/duplicates.hpp"
-#include "linalg/neighbours.hpp"
 #include "linalg/svd.hpp"
 
 namespace subspan::bindings {
@@ -19,13 +18,6 @@ void bind_linalg(py::module_& module) {
       return std::visit([](const auto& m) { return gram_as<double>(m); }, x);
     });
   });
-
-  module.def("nearest_neighbours",
-             [](py::handle atoms, py::handle queries, Index count, bool skip_own) {
-               return run([&, atoms = dense_view(atoms), queries = dense_view(queries)] {
-                 return nearest_neighbours<float>(atoms, queries, count, skip_own);
-               });
-             });
 
   module.def("top_k", [](py::handle c, Index count, bool by_magnitude, bool skip_diagonal) {
     return run(

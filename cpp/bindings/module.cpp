@@ -7,6 +7,9 @@ PYBIND11_MODULE(_core, module) {
   bind_runtime(module);
   bind_linalg(module);
   bind_representations(module);
+  bind_least_squares(module);
+  bind_neighbours(module);
+  bind_model(module);
   bind_per_sample(module);
   bind_affinities(module);
   bind_spectral(module);

@@ -4,11 +4,9 @@
 #include "representation/affine_newton.hpp"
 #include "representation/cil2.hpp"
 #include "representation/fscnn.hpp"
-#include "representation/kernel_lsr.hpp"
 #include "representation/latlrr.hpp"
 #include "representation/lrr.hpp"
 #include "representation/lrsc.hpp"
-#include "representation/lsr.hpp"
 #include "representation/scufs.hpp"
 #include "representation/smr.hpp"
 #include "representation/ssc_admm.hpp"
@@ -16,36 +14,6 @@
 namespace subspan::bindings {
 
 void bind_representations(py::module_& module) {
-  module.def("lsr", [](py::handle x, double lambda, bool zero_diagonal, bool affine) {
-    return run([&, x = any_view(x)] { return lsr(x, {lambda, zero_diagonal, affine}); });
-  });
-
-  module.def("lsr_from_gram", [](py::handle gram, double lambda, bool zero_diagonal, bool affine) {
-    return run([&, gram = dense_view(gram)] {
-      return lsr_from_gram(evaluate(gram), {lambda, zero_diagonal, affine});
-    });
-  });
-
-  module.def("kernel_lsr", [](py::handle gram, double lambda, double width) {
-    return run(
-        [&, gram = dense_view(gram)] { return kernel_lsr(evaluate(gram), {lambda, width}); });
-  });
-
-  module.def("local_kernel_lsr", [](py::handle x, Index neighbors, double lambda, double width) {
-    return run([&, x = dense_view(x)] { return local_kernel_lsr(x, neighbors, {lambda, width}); });
-  });
-
-  module.def("sparse_lsr_core", [](py::handle x, double lambda) {
-    return run([&, x = sparse_view(x)] { return sparse_lsr_core(x, lambda); });
-  });
-
-  module.def("sparse_lsr_top_k",
-             [](py::handle x, py::handle core, bool zero_diagonal, Index count, bool by_magnitude) {
-               return run([&, x = sparse_view(x), core = dense_view(core)] {
-                 return sparse_lsr_top_k(x, core, zero_diagonal, {count, by_magnitude});
-               });
-             });
-
   module.def("smr", [](py::handle x, double lambda, Index neighbors, double epsilon) {
     return run([&, x = dense_view(x)] { return smr(x, {lambda, neighbors, epsilon}); });
   });

@@ -1,11 +1,11 @@
 """Subspace clustering: a representation, an affinity and a spectral step, on a C++ core."""
 
 from subspan import affinity, datasets, metrics, representation, spectral
-from subspan._compare import compare
-from subspan._comparison import Comparison
+from subspan._compare.comparison import Comparison
+from subspan._compare.study import compare
+from subspan._data.coefficients import Factored
 from subspan._estimator import SubspaceClustering
-from subspan._factored import Factored
-from subspan._memory import TooLargeError
+from subspan._runtime.memory import TooLargeError
 
 __all__ = [
     "Comparison",

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from subspan import _core
-from subspan._arrays import dense, selection
-from subspan._factored import Factored
-from subspan._runtime import progress_bar, run
+from subspan._data.arrays import dense, selection
+from subspan._data.coefficients import Factored
+from subspan._runtime.threads import progress_bar, run
 from subspan._samples import principal_axes
 from subspan._types import Dense, Integers, Matrix, Sparse
 

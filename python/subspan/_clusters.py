@@ -7,10 +7,11 @@ from scipy.sparse import csr_array, diags_array, vstack
 
 from subspan import _core
 from subspan._anchors import Anchors, tally, vote
-from subspan._arrays import check_matrix, dense, in_safe_range, selection, spread
+from subspan._data.arrays import dense, in_safe_range, selection, spread
+from subspan._data.checks import check_matrix
 from subspan._geometry import Subspace, fit_subspace
 from subspan._pipeline import Labelling, Pipeline
-from subspan._runtime import run
+from subspan._runtime.threads import run
 from subspan._samples import Samples, preprocess
 from subspan._types import Dense, Integers, Matrix
 from subspan.metrics import cluster_quality

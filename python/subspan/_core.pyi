@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias, TypeVar
 
-from subspan._factored import Factored
+from subspan._data.coefficients import Factored
 from subspan._types import Dense, Integers, Matrix, Sparse
 
 _Result = TypeVar("_Result")

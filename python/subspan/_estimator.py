@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from subspan._arrays import check_samples
 from subspan._clusters import Clusters
-from subspan._parameters import (
+from subspan._data.checks import check_samples
+from subspan._data.parameters import (
     AUTO,
     COUNT,
     FLAG,
@@ -25,7 +25,7 @@ from subspan._parameters import (
     number,
 )
 from subspan._pipeline import Pipeline
-from subspan._runtime import settings
+from subspan._runtime.threads import settings
 from subspan._samples import Samples
 from subspan._stages import Recipe, make_affinity, make_representation
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed

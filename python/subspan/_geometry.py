@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subspan._arrays import dense, row_lengths
+from subspan._data.arrays import dense, row_lengths
 from subspan._samples import principal_axes
 from subspan._types import Dense, Matrix
 

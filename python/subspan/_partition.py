@@ -6,9 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from subspan import _core, spectral
-from subspan._arrays import check_matrix, in_safe_range, row_lengths
-from subspan._memory import require_memory
-from subspan._runtime import run
+from subspan._data.arrays import in_safe_range, row_lengths
+from subspan._data.checks import check_matrix
+from subspan._data.labels import by_first_appearance
+from subspan._runtime.memory import require_memory
+from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix, Sparse
 
 
@@ -66,10 +68,3 @@ def _edge_lengths(graph: Sparse, order: Integers, layout: Layout) -> Dense:
     products = np.abs(products) if layout.is_unit else products
     lengths: Dense = np.sqrt(np.maximum(squares[starts] + squares[ends] - 2 * products, 0))
     return lengths
-
-
-def by_first_appearance(labels: Integers) -> Integers:
-    """The same clusters, numbered in the order in which they come."""
-    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
-    numbers: Integers = first.argsort().argsort().astype(np.int32)[inverse]
-    return numbers

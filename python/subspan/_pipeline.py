@@ -9,9 +9,10 @@ from sklearn.base import clone
 
 from subspan import spectral
 from subspan._anchors import Anchors, vote
-from subspan._arrays import selection
 from subspan._auto import Trial, choose, estimate_count
-from subspan._partition import Layout, Refiner, by_first_appearance
+from subspan._data.arrays import selection
+from subspan._data.labels import by_first_appearance
+from subspan._partition import Layout, Refiner
 from subspan._samples import Samples
 from subspan._stages import Recipe, build_graph, check_stages, coefficients_of
 from subspan._table import Table

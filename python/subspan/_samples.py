@@ -9,8 +9,8 @@ from sklearn.base import clone
 from sklearn.utils.extmath import randomized_svd
 
 from subspan import _core
-from subspan._arrays import dense, in_safe_range, unit_rows
-from subspan._runtime import run
+from subspan._data.arrays import dense, in_safe_range, unit_rows
+from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix
 from subspan.representation import Representation
 

@@ -8,9 +8,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from sklearn.metrics.cluster import contingency_matrix
 
-from subspan._arrays import check_coefficients, check_samples, check_square, encode_labels
 from subspan._auto import Judge
-from subspan._factored import Coefficients, Factored, SparseRidge
+from subspan._data.checks import check_coefficients, check_samples, check_square
+from subspan._data.coefficients import Coefficients, Factored, SparseRidge
+from subspan._data.labels import encode_labels
 from subspan._samples import Samples
 from subspan._types import MatrixLike
 from subspan.spectral import embed

@@ -7,10 +7,11 @@ from scipy.sparse import csr_array
 
 from subspan import _core, spectral
 from subspan._anchors import tally
-from subspan._arrays import check_matrix, selection
 from subspan._auto._candidates import QUALITY_SOURCES, Source, affinities
 from subspan._auto._trial import Trial
-from subspan._runtime import run
+from subspan._data.arrays import selection
+from subspan._data.checks import check_matrix
+from subspan._runtime.threads import run
 from subspan._samples import Samples
 from subspan._stages import Recipe
 from subspan._types import Dense, Integers, Sparse

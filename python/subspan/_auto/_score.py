@@ -8,11 +8,11 @@ from scipy.sparse import issparse
 from scipy.special import entr
 
 from subspan import spectral
-from subspan._arrays import spread
 from subspan._auto._candidates import Source, affinities
 from subspan._auto._trial import Trial
+from subspan._data.arrays import spread
 from subspan._partition import Refiner
-from subspan._runtime import run
+from subspan._runtime.threads import run
 from subspan._stages import Recipe, build_graph
 from subspan._types import Dense, Integers, Matrix
 from subspan.affinity._base import largest_for

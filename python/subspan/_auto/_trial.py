@@ -8,10 +8,11 @@ import numpy as np
 from sklearn.base import clone
 
 from subspan import _core
-from subspan._arrays import centred, check_coefficients, dense, in_safe_range
 from subspan._auto._candidates import LARGEST_DENSE_KERNEL, Source, within
+from subspan._data.arrays import centred, dense, in_safe_range
+from subspan._data.checks import check_coefficients
 from subspan._partition import Layout
-from subspan._runtime import map_on_threads, run
+from subspan._runtime.threads import map_on_threads, run
 from subspan._samples import Samples
 from subspan._stages import Recipe, coefficients_of
 from subspan._types import Dense, Integers, Matrix

@@ -7,11 +7,11 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 
 from subspan import _core
-from subspan._arrays import check_coefficients
-from subspan._factored import Coefficients, Factored, SparseRidge
-from subspan._memory import require_memory
-from subspan._parameters import COUNT, NONE, Rule, check, check_parameters
-from subspan._runtime import run
+from subspan._data.checks import check_coefficients
+from subspan._data.coefficients import Coefficients, Factored, SparseRidge
+from subspan._data.parameters import COUNT, NONE, Rule, check, check_parameters
+from subspan._runtime.memory import require_memory
+from subspan._runtime.threads import run
 from subspan._types import Matrix, MatrixLike
 
 

@@ -5,10 +5,11 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from subspan import _core
-from subspan._arrays import check_samples, entries, in_safe_range, row_lengths
-from subspan._factored import Factored
-from subspan._memory import require_memory
-from subspan._parameters import AUTO, COUNT, FLAG, NONE, POSITIVE, Rule, one_of
+from subspan._data.arrays import entries, in_safe_range, row_lengths
+from subspan._data.checks import check_samples
+from subspan._data.coefficients import Factored
+from subspan._data.parameters import AUTO, COUNT, FLAG, NONE, POSITIVE, Rule, one_of
+from subspan._runtime.memory import require_memory
 from subspan._types import Dense, Matrix, MatrixLike
 from subspan.affinity._base import Affinity
 

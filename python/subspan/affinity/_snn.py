@@ -1,8 +1,8 @@
 from typing import ClassVar, cast
 
 from subspan import _core
-from subspan._factored import Factored
-from subspan._parameters import COUNT, FLAG, Rule
+from subspan._data.coefficients import Factored
+from subspan._data.parameters import COUNT, FLAG, Rule
 from subspan._types import Matrix, MatrixLike, Sparse
 from subspan.affinity._base import Affinity
 

@@ -3,8 +3,8 @@
 from typing import ClassVar
 
 from subspan import _core
-from subspan._factored import Factored
-from subspan._parameters import COUNT, FLAG, SHARE, Rule, one_of
+from subspan._data.coefficients import Factored
+from subspan._data.parameters import COUNT, FLAG, SHARE, Rule, one_of
 from subspan._types import Matrix, MatrixLike
 from subspan.affinity._base import Affinity
 

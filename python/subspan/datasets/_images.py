@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from subspan._extras import needs_extra
-from subspan._memory import require_memory
-from subspan._parameters import COUNT, check
+from subspan._data.parameters import COUNT, check
+from subspan._runtime.extras import needs_extra
+from subspan._runtime.memory import require_memory
 from subspan._types import Dense
 
 _SUFFIXES = {

@@ -9,7 +9,7 @@ from scipy.io import loadmat
 from scipy.io.matlab import matfile_version
 from scipy.sparse import csc_array
 
-from subspan._extras import needs_extra
+from subspan._runtime.extras import needs_extra
 
 
 def read_variables(path: Path) -> dict[str, Any]:

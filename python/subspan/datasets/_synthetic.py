@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from subspan._parameters import (
+from subspan._data.parameters import (
     COUNT,
     FLAG,
     FRACTION,

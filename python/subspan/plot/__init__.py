@@ -1,6 +1,6 @@
 """Figures. Each function draws on the axes `ax`, or on a new figure's, and returns them."""
 
-from subspan._extras import needs_extra
+from subspan._runtime.extras import needs_extra
 
 with needs_extra("plot", "subspan.plot"):
     from subspan.plot._comparison import bars, heatmap

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from subspan._comparison import Comparison
+from subspan._compare.comparison import Comparison
 from subspan.plot._shared import axes_or_new, plain
 
 

@@ -9,9 +9,10 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from subspan._arrays import check_square, dense, selection
+from subspan._data.arrays import dense, selection
+from subspan._data.checks import check_square
+from subspan._data.parameters import COUNT, NONE, check
 from subspan._estimator import SubspaceClustering
-from subspan._parameters import COUNT, NONE, check
 from subspan._types import MatrixLike
 from subspan.plot._shared import axes_or_new, check_labels, fitted
 from subspan.spectral import embed

@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from subspan._arrays import check_samples, dense
-from subspan._parameters import COUNT, check
+from subspan._data.arrays import dense
+from subspan._data.checks import check_samples
+from subspan._data.parameters import COUNT, check
 from subspan._types import Dense, MatrixLike
 from subspan.plot._shared import axes_or_new, check_labels, fitted, plain
 

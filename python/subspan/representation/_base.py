@@ -10,11 +10,12 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from subspan._arrays import check_samples, in_safe_range
-from subspan._factored import Coefficients, Factored, SparseRidge
-from subspan._memory import require_memory
-from subspan._parameters import COUNT, NON_NEGATIVE, Rule, check_parameters
-from subspan._runtime import run
+from subspan._data.arrays import in_safe_range
+from subspan._data.checks import check_samples
+from subspan._data.coefficients import Coefficients, Factored, SparseRidge
+from subspan._data.parameters import COUNT, NON_NEGATIVE, Rule, check_parameters
+from subspan._runtime.memory import require_memory
+from subspan._runtime.threads import run
 from subspan._types import Dense, Matrix, MatrixLike
 from subspan.affinity import Affinity
 

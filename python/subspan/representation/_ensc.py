@@ -1,7 +1,7 @@
 from typing import ClassVar
 
-from subspan._factored import Coefficients
-from subspan._parameters import NON_NEGATIVE, SHARE, Rule, number
+from subspan._data.coefficients import Coefficients
+from subspan._data.parameters import NON_NEGATIVE, SHARE, Rule, number
 from subspan._types import Matrix
 from subspan.affinity import SSM, Affinity
 from subspan.representation._base import STOP_RULES

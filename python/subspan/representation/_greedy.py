@@ -5,9 +5,10 @@ from typing import ClassVar, Literal
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array, vstack
 
-from subspan._arrays import check_matrix, row_lengths, unit_rows
-from subspan._factored import Coefficients
-from subspan._parameters import AUTO, COUNT, FLAG, NON_NEGATIVE, POSITIVE, Rule
+from subspan._data.arrays import row_lengths, unit_rows
+from subspan._data.checks import check_matrix
+from subspan._data.coefficients import Coefficients
+from subspan._data.parameters import AUTO, COUNT, FLAG, NON_NEGATIVE, POSITIVE, Rule
 from subspan._types import Dense, Matrix, Sparse
 from subspan.affinity import SM, SSM, Affinity
 from subspan.representation._base import STOP_RULES

@@ -4,9 +4,9 @@ from typing import ClassVar
 import numpy as np
 
 from subspan import _core
-from subspan._arrays import dense, typical_length
-from subspan._factored import Coefficients
-from subspan._parameters import NONE, POSITIVE, Rule
+from subspan._data.arrays import dense, typical_length
+from subspan._data.coefficients import Coefficients
+from subspan._data.parameters import NONE, POSITIVE, Rule
 from subspan._types import Matrix
 from subspan.affinity import SVDM, Affinity
 from subspan.representation._base import STOP_RULES, Representation

@@ -3,10 +3,10 @@ from typing import ClassVar
 import numpy as np
 
 from subspan import _core
-from subspan._arrays import centred, dense, spread, typical_length
-from subspan._factored import Coefficients, SparseRidge
-from subspan._memory import require_memory
-from subspan._parameters import FLAG, NONE, POSITIVE, Rule
+from subspan._data.arrays import centred, dense, spread, typical_length
+from subspan._data.coefficients import Coefficients, SparseRidge
+from subspan._data.parameters import FLAG, NONE, POSITIVE, Rule
+from subspan._runtime.memory import require_memory
 from subspan._types import Dense, Matrix
 from subspan.affinity import SSM, Affinity
 from subspan.representation._base import Representation

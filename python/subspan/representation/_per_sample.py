@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from subspan._distribute import solve_samples
 from subspan._types import Matrix, Sparse
 from subspan.representation._base import Representation
+from subspan.representation._distribute import solve_samples
 
 
 class PerSample(Representation):

@@ -7,9 +7,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from subspan import _core
-from subspan._arrays import dense, typical_length
-from subspan._factored import Coefficients
-from subspan._parameters import COUNT, FLAG, NONE, POSITIVE, Rule, one_of
+from subspan._data.arrays import dense, typical_length
+from subspan._data.coefficients import Coefficients
+from subspan._data.parameters import COUNT, FLAG, NONE, POSITIVE, Rule, one_of
 from subspan._types import Dense, Matrix
 from subspan.affinity import SVDM, Affinity
 from subspan.representation._base import STOP_RULES, Representation, check_feature_count

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from subspan import _core
-from subspan._arrays import dense
-from subspan._factored import Coefficients
-from subspan._memory import SCALABLE_METHODS, TooLargeError
-from subspan._parameters import AUTO, FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from subspan._data.arrays import dense
+from subspan._data.coefficients import Coefficients
+from subspan._data.parameters import AUTO, FLAG, NON_NEGATIVE, NONE, POSITIVE, Rule, one_of
+from subspan._runtime.memory import SCALABLE_METHODS, TooLargeError
 from subspan._types import Matrix
 from subspan.affinity import SSM, Affinity, L1Share
 from subspan.representation._base import STOP_RULES

@@ -7,9 +7,10 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from subspan import _core
-from subspan._arrays import check_matrix, check_square, dense, entries
-from subspan._parameters import COUNT, FLAG, check, draw_seed
-from subspan._runtime import run
+from subspan._data.arrays import dense, entries
+from subspan._data.checks import check_matrix, check_square
+from subspan._data.parameters import COUNT, FLAG, check, draw_seed
+from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
 
 __all__ = ["Embedding", "assign_labels", "embed"]

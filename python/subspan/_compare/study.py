@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from tqdm.auto import tqdm
 
-from subspan._arrays import encode_labels
 from subspan._auto import Judge, Trial, estimate_count
-from subspan._comparison import STATISTICS, Comparison
+from subspan._compare.comparison import STATISTICS, Comparison
+from subspan._data.labels import encode_labels
+from subspan._data.parameters import COUNT, FLAG, JOBS, check, draw_seed
 from subspan._estimator import SubspaceClustering
-from subspan._parameters import COUNT, FLAG, JOBS, check, draw_seed
 from subspan._pipeline import Pipeline
 from subspan._samples import Samples
 from subspan._stages import Recipe, make_affinity, make_representation

@@ -11,8 +11,8 @@ from joblib.parallel import get_active_backend
 from scipy.sparse import csr_array, vstack
 
 from subspan import _core
-from subspan._arrays import check_matrix
-from subspan._runtime import progress_bar, run
+from subspan._data.checks import check_matrix
+from subspan._runtime.threads import progress_bar, run
 from subspan._types import Dense, Matrix, Sparse
 
 Solution: TypeAlias = "tuple[Sparse, tuple[Dense, bool]]"

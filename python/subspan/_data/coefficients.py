@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from subspan import _core
-from subspan._memory import require_memory
+from subspan._runtime.memory import require_memory
 from subspan._types import Dense, Matrix, Sparse
 
 
