@@ -79,15 +79,14 @@ py::object to_python(Sparse&& matrix) {
 }
 
 py::object to_python(Factored&& factors) {
-  return py::module_::import("subspan._data.coefficients")
-      .attr("Factored")(to_python(std::move(factors.codes)), to_python(std::move(factors.atoms)),
-                        factors.zero_diagonal);
+  return record("left"_a = to_python(std::move(factors.codes)),
+                "right"_a = to_python(std::move(factors.atoms)),
+                "zero_diagonal"_a = factors.zero_diagonal);
 }
 
-py::object to_python(History&& history) {
-  return py::make_tuple(
-      py::array_t<double>(std::ssize(history.objective), history.objective.data()),
-      history.converged);
+History to_history(py::handle solution) {
+  const Vector objective = to_vector(solution.attr("objective"));
+  return {{objective.begin(), objective.end()}, solution.attr("converged").cast<bool>()};
 }
 
 }  // namespace subspan::bindings

@@ -19,6 +19,7 @@ Vector to_vector(py::handle array);
 Indices to_indices(py::handle array);  // int32 only
 AnyView any_view(py::handle matrix);
 Coefficients coefficients_view(py::handle coefficients);
+History to_history(py::handle solution);
 
 template <class T, int Cols>
 py::object to_python(Eigen::Matrix<T, Eigen::Dynamic, Cols> matrix) {
@@ -31,22 +32,31 @@ py::object to_python(Eigen::Matrix<T, Eigen::Dynamic, Cols> matrix) {
 
 py::object to_python(Sparse&& matrix);
 py::object to_python(Factored&& factors);
-py::object to_python(History&& history);
 
 template <class... Kinds>
 py::object to_python(std::variant<Kinds...>&& any) {
   return std::visit([](auto& value) { return to_python(std::move(value)); }, any);
 }
 
-template <class C>
-py::object to_python(Solution<C>&& solution) {
-  return py::make_tuple(to_python(std::move(solution.c)), to_python(std::move(solution.history)));
-}
-
 // A result with several parts, as attributes: record("values"_a = ..., "vectors"_a = ...).
 template <class... Fields>
 py::object record(Fields&&... fields) {
   return py::module_::import("types").attr("SimpleNamespace")(std::forward<Fields>(fields)...);
+}
+
+// A record of `objective`, `converged` and any further fields.
+template <class... Fields>
+py::object history_record(const History& history, Fields&&... fields) {
+  const py::array_t<double> objective(std::ssize(history.objective), history.objective.data());
+  return record("objective"_a = objective, "converged"_a = history.converged,
+                std::forward<Fields>(fields)...);
+}
+
+// A record of `coef`, `objective`, `converged` and any further fields.
+template <class C, class... Fields>
+py::object to_python(Solution<C>&& solution, Fields&&... fields) {
+  return history_record(solution.history, "coef"_a = to_python(std::move(solution.c)),
+                        std::forward<Fields>(fields)...);
 }
 
 // Moves the parts of a result into a tuple.

@@ -1,15 +1,53 @@
 """The compiled core. Matrices are contiguous float arrays, or CSR with float64 and int32."""
 
-from collections.abc import Callable
-from typing import TypeAlias, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Protocol, TypeAlias, TypeVar, type_check_only
 
 from subspan._data.coefficients import Factored
 from subspan._types import Dense, Integers, Matrix, Sparse
 
 _Result = TypeVar("_Result")
-_History: TypeAlias = tuple[Dense, bool]  # The objective at each iteration, and convergence.
+_Coef_co = TypeVar("_Coef_co", covariant=True)
 _Coefficients: TypeAlias = Matrix | Factored
 
+# Results with several parts are namespaces with these attributes.
+@type_check_only
+class Factors(Protocol):
+    left: Dense
+    right: Dense
+    zero_diagonal: bool
+
+@type_check_only
+class History(Protocol):
+    objective: Dense  # After each iteration.
+    converged: bool
+
+@type_check_only
+class Solution(History, Protocol[_Coef_co]):
+    @property
+    def coef(self) -> _Coef_co: ...
+
+@type_check_only
+class LatLRRSolution(Solution[Factors], Protocol):
+    latent: Dense
+
+@type_check_only
+class FSCNNSolution(Solution[Factors], Protocol):
+    selected: Integers
+
+@type_check_only
+class CIL2Solution(Solution[Dense | Factors], Protocol):
+    weights: Dense
+
+@type_check_only
+class SCUFSSolution(Solution[Dense | Factors], Protocol):
+    dictionary: Dense
+    weights: Dense
+    feature_norms: Dense
+    feature_scores: Dense
+
+# The runtime
+def merge_histories(solutions: Iterable[History]) -> History: ...
 def default_thread_count() -> int: ...
 def hosted(
     call: Callable[[], _Result],
@@ -27,7 +65,7 @@ def nearest_neighbours(atoms: Dense, queries: Dense, count: int, skip_own: bool,
 def top_k(c: _Coefficients, count: int, by_magnitude: bool, skip_diagonal: bool, /) -> Sparse: ...
 
 # Representations
-def lsr(x: Matrix, lam: float, zero_diagonal: bool, affine: bool, /) -> Dense | Factored: ...
+def lsr(x: Matrix, lam: float, zero_diagonal: bool, affine: bool, /) -> Dense | Factors: ...
 def lsr_from_gram(gram: Dense, lam: float, zero_diagonal: bool, affine: bool, /) -> Dense: ...
 def kernel_lsr(gram: Dense, lam: float, width: float, /) -> Dense: ...
 def local_kernel_lsr(x: Dense, neighbors: int, lam: float, width: float, /) -> Sparse: ...
@@ -35,28 +73,22 @@ def sparse_lsr_core(x: Sparse, lam: float, /) -> Dense: ...
 def sparse_lsr_top_k(
     x: Sparse, core: Dense, zero_diagonal: bool, count: int, by_magnitude: bool, /
 ) -> Sparse: ...
-def smr(x: Dense, lam: float, neighbors: int, epsilon: float, /) -> Factored: ...
+def smr(x: Dense, lam: float, neighbors: int, epsilon: float) -> Factors: ...
 def lrr(
-    x: Dense, lam: float, symmetric: bool, rank: int, max_iter: int, tol: float, /
-) -> tuple[Factored, _History]: ...
+    x: Dense, lam: float, symmetric: bool, dictionary_rank: int, max_iter: int, tol: float
+) -> Solution[Factors]: ...
 def ssc_admm(
-    x: Dense, l1: float, l2: float, ridge: float, affine: bool, max_iter: int, tol: float, /
-) -> tuple[Sparse, _History]: ...
+    x: Dense, l1: float, l2: float, ridge: float, affine: bool, max_iter: int, tol: float
+) -> Solution[Sparse]: ...
 def affine_newton(
-    x: Dense, lam: float, ridge: float, max_iter: int, tol: float, /
-) -> tuple[Sparse, _History]: ...
+    x: Dense, lam: float, ridge: float, max_iter: int, tol: float
+) -> Solution[Sparse]: ...
 def lrsc(
-    x: Dense, tau: float, alpha: float, gamma: float, max_iter: int, tol: float, /
-) -> tuple[Factored, _History]: ...
-def latlrr(
-    x: Dense, lam: float, max_iter: int, tol: float, /
-) -> tuple[tuple[Factored, _History], Dense]: ...
-def fscnn(
-    x: Dense, lam: float, features: int, max_iter: int, tol: float, /
-) -> tuple[tuple[Factored, _History], Integers]: ...
-def cil2(
-    x: Dense, lam: float, by_row: bool, max_iter: int, tol: float, /
-) -> tuple[tuple[Dense | Factored, _History], Dense]: ...
+    x: Dense, tau: float, alpha: float, gamma: float, max_iter: int, tol: float
+) -> Solution[Factors]: ...
+def latlrr(x: Dense, lam: float, max_iter: int, tol: float) -> LatLRRSolution: ...
+def fscnn(x: Dense, lam: float, features: int, max_iter: int, tol: float) -> FSCNNSolution: ...
+def cil2(x: Dense, lam: float, by_row: bool, max_iter: int, tol: float) -> CIL2Solution: ...
 def scufs(
     x: Dense,
     gamma: float,
@@ -67,11 +99,10 @@ def scufs(
     learn_r: bool,
     max_iter: int,
     tol: float,
-    /,
-) -> tuple[tuple[Dense | Factored, _History], Dense, Dense, Dense, Dense]: ...
+) -> SCUFSSolution: ...
 
 # Per-sample solvers
-def coherences(x: Matrix, /) -> Dense: ...
+def coherences(x: Matrix) -> Dense: ...
 def elastic_net(
     x: Matrix,
     begin: int,
@@ -83,11 +114,10 @@ def elastic_net(
     affine: bool,
     max_iter: int,
     tol: float,
-    /,
-) -> tuple[Sparse, _History]: ...
+) -> Solution[Sparse]: ...
 def omp(
-    x: Matrix, begin: int, size: int, cache_bytes: float, atoms: int, tol: float, shortlist: bool, /
-) -> tuple[Sparse, _History]: ...
+    x: Matrix, begin: int, size: int, cache_bytes: float, atoms: int, tol: float, shortlist: bool
+) -> Solution[Sparse]: ...
 def l0_ssc(
     x: Matrix,
     begin: int,
@@ -98,8 +128,7 @@ def l0_ssc(
     step: float,
     max_iter: int,
     tol: float,
-    /,
-) -> tuple[Sparse, _History]: ...
+) -> Solution[Sparse]: ...
 
 # Affinities
 def sm(c: _Coefficients, /) -> Matrix: ...

@@ -1,7 +1,8 @@
 """Coefficients that are held as factors."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from types import SimpleNamespace
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -86,3 +87,10 @@ class SparseRidge:
 
 
 Coefficients: TypeAlias = "Matrix | Factored | SparseRidge"
+
+
+def from_core(coef: "Matrix | _core.Factors") -> "Matrix | Factored":
+    """The coefficients that a solver of the core returned, as a matrix or as `Factored`."""
+    if isinstance(coef, SimpleNamespace):
+        return Factored(coef.left, coef.right, coef.zero_diagonal)
+    return cast("Matrix", coef)

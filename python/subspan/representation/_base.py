@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
+from subspan import _core
 from subspan._data.arrays import in_safe_range
 from subspan._data.checks import check_samples
-from subspan._data.coefficients import Coefficients, Factored, SparseRidge
+from subspan._data.coefficients import Coefficients, Factored, SparseRidge, from_core
 from subspan._data.parameters import COUNT, NON_NEGATIVE, Rule, check_parameters
 from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
@@ -87,19 +88,20 @@ class Representation(BaseEstimator, ABC):
     def _run(self, call: Callable[[], _Result]) -> _Result:
         return run(call, type(self).__name__)
 
-    def _record(self, solution: tuple[_Result, tuple[Dense, bool]], scale: float = 1) -> _Result:
-        """Keep an iterative solver's history, and return the rest of its result."""
-        result, (objective, converged) = solution
-        self.objective_history_: Dense = scale * objective
-        self.n_iter_ = len(objective)
-        if not converged:
+    def _record(
+        self, solution: "_core.Solution[Matrix | _core.Factors]", scale: float = 1
+    ) -> Coefficients:
+        """Keep an iterative solver's history, and return its coefficients."""
+        self.objective_history_: Dense = scale * solution.objective
+        self.n_iter_ = len(solution.objective)
+        if not solution.converged:
             warnings.warn(
                 f"{type(self).__name__} stopped after {self.n_iter_} iterations, before it reached "
                 "its tolerance. Raise max_iter or tol.",
                 ConvergenceWarning,
                 stacklevel=4,
             )
-        return result
+        return from_core(solution.coef)
 
     def _scaled(self, name: str, unit: float, power: int, default: float) -> float:
         """A weight as the solver needs it for X / unit: ``weight * unit**power``."""

@@ -62,8 +62,10 @@ class CIL2(Representation):
         length, by_row = typical_length(X), self.form == "row"
         lam = self._scaled("lam", unit * length, -2, 0.1)
         samples = dense(X, np.float64) / length
-        solution, weights = self._run(
-            lambda: _core.cil2(samples, lam, by_row, self.max_iter, self.tol)
+        solution = self._run(
+            lambda: _core.cil2(
+                samples, lam=lam, by_row=by_row, max_iter=self.max_iter, tol=self.tol
+            )
         )
-        self.weights_: Dense = weights[0] if by_row else weights
+        self.weights_: Dense = solution.weights[0] if by_row else solution.weights
         return self._record(solution, unit * length * unit * length)

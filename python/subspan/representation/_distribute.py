@@ -1,8 +1,9 @@
 """Spreads the per-sample solvers over the workers of a joblib backend."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import BrokenExecutor, CancelledError
 from itertools import pairwise
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,16 +14,16 @@ from scipy.sparse import csr_array, vstack
 from subspan import _core
 from subspan._data.checks import check_matrix
 from subspan._runtime.threads import progress_bar, run
-from subspan._types import Dense, Matrix, Sparse
+from subspan._types import Matrix, Sparse
 
-Solution: TypeAlias = "tuple[Sparse, tuple[Dense, bool]]"
+Solution: TypeAlias = "_core.Solution[Sparse]"
 
 _BLOCKS_PER_WORKER = 4
 _ATTEMPTS = 4
 
 
 def solve_samples(
-    solver: str, X: Matrix, n: int, arguments: tuple[Any, ...], label: str
+    solver: str, X: Matrix, n: int, options: Mapping[str, Any], label: str
 ) -> Solution:
     """Run one of the core's per-sample solvers on the first n rows of X.
 
@@ -32,39 +33,37 @@ def solve_samples(
     is_local = getattr(backend, "uses_threads", False)
     workers = 1 if is_local else effective_n_jobs(None)
     if workers == 1:
-        return _call(solver, X, (0, n), arguments, label)
+        return _call(solver, X, (0, n), options, label)
 
     edges = np.linspace(0, n, min(n, _BLOCKS_PER_WORKER * workers) + 1, dtype=int).tolist()
     # joblib sends each large ndarray argument to a worker once, but sparse matrices every time.
     arrays = (X,) if isinstance(X, np.ndarray) else (X.data, X.indices, X.indptr)
 
     def task(block: tuple[int, int]) -> Any:
-        return delayed(_solve_block)(solver, block, arguments, X.shape, *arrays)
+        return delayed(_solve_block)(solver, block, options, X.shape, *arrays)
 
     solutions = _run_blocks(task, list(pairwise(edges)), label)
-    length = max(len(objective) for _, (objective, _) in solutions)
-    # A block that stopped earlier keeps its last objective.
-    history = sum(np.pad(h, (0, length - len(h)), "edge") for _, (h, _) in solutions)
-    converged = all(converged for _, (_, converged) in solutions)
-    return csr_array(vstack([coef for coef, _ in solutions])), (np.asarray(history), converged)
+    history = _core.merge_histories(solutions)
+    coef = csr_array(vstack([solution.coef for solution in solutions]))
+    return SimpleNamespace(coef=coef, objective=history.objective, converged=history.converged)
 
 
 def _call(
-    solver: str, X: Matrix, block: tuple[int, int], arguments: tuple[Any, ...], label: str | None
+    solver: str, X: Matrix, block: tuple[int, int], options: Mapping[str, Any], label: str | None
 ) -> Solution:
     solve: Callable[..., Solution] = getattr(_core, solver)
-    return run(lambda: solve(X, block[0], block[1] - block[0], *arguments), label)
+    return run(lambda: solve(x=X, begin=block[0], size=block[1] - block[0], **options), label)
 
 
 def _solve_block(
     solver: str,
     block: tuple[int, int],
-    arguments: tuple[Any, ...],
+    options: Mapping[str, Any],
     shape: tuple[int, int],
     *arrays: Any,
 ) -> tuple[tuple[int, int], Solution]:
     X = check_matrix(arrays[0] if len(arrays) == 1 else csr_array(arrays, shape), "X")
-    return block, _call(solver, X, block, arguments, None)
+    return block, _call(solver, X, block, options, None)
 
 
 def _run_blocks(

@@ -60,6 +60,15 @@ class EnSC(PerSample):
         return SSM(k=4, norm="l2")
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
-        ridge = 1 / self.l1_ratio - 1
-        options = (1 / self.gamma, True, ridge, False, self.max_iter, self.tol)
-        return self._solve_samples("elastic_net", X, X.shape[0], *options, scale=self.l1_ratio)
+        return self._solve_samples(
+            "elastic_net",
+            X,
+            X.shape[0],
+            scale=self.l1_ratio,
+            threshold=1 / self.gamma,
+            relative=True,
+            ridge=1 / self.l1_ratio - 1,
+            affine=False,
+            max_iter=self.max_iter,
+            tol=self.tol,
+        )

@@ -71,7 +71,10 @@ class FSCNN(Representation):
         lam = self._scaled("lam", unit, -2, 0.03 * typical_length(X) ** 2)
         count = self.n_features_to_select or math.ceil(0.9 * X.shape[1])
         samples = dense(X, np.float64)
-        solution, self.selected_features_ = self._run(
-            lambda: _core.fscnn(samples, lam, count, self.max_iter, self.tol)
+        solution = self._run(
+            lambda: _core.fscnn(
+                samples, lam=lam, features=count, max_iter=self.max_iter, tol=self.tol
+            )
         )
+        self.selected_features_ = solution.selected
         return self._record(solution)

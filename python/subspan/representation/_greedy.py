@@ -93,8 +93,15 @@ class OMP(PerSample):
             n > _LARGEST_EXACT_PURSUIT if self.screening == "auto" else bool(self.screening)
         )
         atoms, lengths = _directions(X)
-        options = (min(self.n_nonzero, n, d), self.tol, self.approximate_)
-        return _for_lengths(self._solve_samples("omp", atoms, n, *options), lengths)
+        coef = self._solve_samples(
+            "omp",
+            atoms,
+            n,
+            atoms=min(self.n_nonzero, n, d),
+            tol=self.tol,
+            shortlist=self.approximate_,
+        )
+        return _for_lengths(coef, lengths)
 
 
 class L0SSC(PerSample):
@@ -159,7 +166,15 @@ class L0SSC(PerSample):
         n, d = X.shape
         samples, lengths = _directions(X)
         atoms = check_matrix(vstack([csr_array(samples), eye_array(d)]), "X")
-        options = (self.lam, self.lam_start, self.step, self.max_iter, self.tol)
-        coef = self._solve_samples("l0_ssc", atoms, n, *options)
+        coef = self._solve_samples(
+            "l0_ssc",
+            atoms,
+            n,
+            lam=self.lam,
+            start_lam=self.lam_start,
+            step=self.step,
+            max_iter=self.max_iter,
+            tol=self.tol,
+        )
         self.errors_ = csr_array(diags_array(unit * lengths) @ coef[:, n:])
         return _for_lengths(coef[:, :n], lengths)

@@ -54,6 +54,8 @@ class LatLRR(Representation):
         length = typical_length(X)
         lam = self._scaled("lam", unit * length, 1, 3 / math.sqrt(X.shape[1]))
         samples = dense(X, np.float64) / length
-        solution, latent = self._run(lambda: _core.latlrr(samples, lam, self.max_iter, self.tol))
-        self.latent_: Dense = unit * length * latent
+        solution = self._run(
+            lambda: _core.latlrr(samples, lam=lam, max_iter=self.max_iter, tol=self.tol)
+        )
+        self.latent_: Dense = unit * length * solution.latent
         return self._record(solution)

@@ -41,11 +41,17 @@ class _LowRank(Representation):
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         lam = self._scaled("lam", unit, 1, 3 / typical_length(X))
         samples, rank = dense(X, np.float64), self.dictionary_rank or min(X.shape)
-        return self._record(
-            self._run(
-                lambda: _core.lrr(samples, lam, self._symmetric, rank, self.max_iter, self.tol)
+        solution = self._run(
+            lambda: _core.lrr(
+                samples,
+                lam=lam,
+                symmetric=self._symmetric,
+                dictionary_rank=rank,
+                max_iter=self.max_iter,
+                tol=self.tol,
             )
         )
+        return self._record(solution)
 
 
 class LRR(_LowRank):

@@ -69,12 +69,13 @@ class LRSC(Representation):
         return 3 * n * d + 6 * n * min(n, d)
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
-        options = (
-            self._scaled("tau", unit, 2, 30 / typical_length(X) ** 2),
-            self._scaled("alpha", unit, 2, math.inf),
-            self._scaled("gamma", unit, 1, math.inf),
-        )
+        tau = self._scaled("tau", unit, 2, 30 / typical_length(X) ** 2)
+        alpha = self._scaled("alpha", unit, 2, math.inf)
+        gamma = self._scaled("gamma", unit, 1, math.inf)
         samples = dense(X, np.float64)
-        return self._record(
-            self._run(lambda: _core.lrsc(samples, *options, self.max_iter, self.tol))
+        solution = self._run(
+            lambda: _core.lrsc(
+                samples, tau=tau, alpha=alpha, gamma=gamma, max_iter=self.max_iter, tol=self.tol
+            )
         )
+        return self._record(solution)

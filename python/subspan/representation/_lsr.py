@@ -4,7 +4,7 @@ import numpy as np
 
 from subspan import _core
 from subspan._data.arrays import centred, dense, spread, typical_length
-from subspan._data.coefficients import Coefficients, SparseRidge
+from subspan._data.coefficients import Coefficients, SparseRidge, from_core
 from subspan._data.parameters import FLAG, NONE, POSITIVE, Rule
 from subspan._runtime.memory import require_memory
 from subspan._types import Dense, Matrix
@@ -79,7 +79,9 @@ class LSR(Representation):
             core = self._run(lambda: _core.sparse_lsr_core(samples, lam))
             return SparseRidge(samples, core, bool(self.zero_diagonal))
         require_memory(24 * X.size, "LSR", n)
-        return self._run(lambda: _core.lsr(samples, lam, self.zero_diagonal, self.affine))
+        return from_core(
+            self._run(lambda: _core.lsr(samples, lam, self.zero_diagonal, self.affine))
+        )
 
     def _solve_with_gram(self, X: Matrix, gram: Dense) -> Coefficients:
         """The same coefficients for an X in the safe range whose Gram matrix is at hand."""

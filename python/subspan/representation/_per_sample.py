@@ -1,7 +1,5 @@
 """The base of the sparse methods, which fit each sample on its own."""
 
-from typing import Any
-
 from subspan._types import Matrix, Sparse
 from subspan.representation._base import Representation
 from subspan.representation._distribute import solve_samples
@@ -18,7 +16,9 @@ class PerSample(Representation):
         return 0
 
     def _solve_samples(
-        self, solver: str, X: Matrix, n: int, *arguments: Any, scale: float = 1
+        self, solver: str, X: Matrix, n: int, *, scale: float = 1, **options: float
     ) -> Sparse:
-        cached = (1e6 * self.cache_mb, *arguments)
-        return self._record(solve_samples(solver, X, n, cached, type(self).__name__), scale)
+        options["cache_bytes"] = 1e6 * self.cache_mb
+        solution = solve_samples(solver, X, n, options, type(self).__name__)
+        self._record(solution, scale)
+        return solution.coef

@@ -115,12 +115,23 @@ class SCUFS(SelectorMixin, Representation):
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         length = typical_length(X)
         samples = dense(X, np.float64) / length
-        beta = self.beta if self.laplacian else 0.0
-        steps = (self.fixed != "L", self.fixed != "R", self.max_iter, self.tol)
-        solution, dictionary, self.weights_, self.feature_norms_, scores = self._run(
-            lambda: _core.scufs(samples, self.gamma, self.lam, beta, self.n_neighbors, *steps)
+        solution = self._run(
+            lambda: _core.scufs(
+                samples,
+                gamma=self.gamma,
+                lam=self.lam,
+                beta=self.beta if self.laplacian else 0.0,
+                neighbors=self.n_neighbors,
+                learn_l=self.fixed != "L",
+                learn_r=self.fixed != "R",
+                max_iter=self.max_iter,
+                tol=self.tol,
+            )
         )
-        self.dictionary_: Dense = unit * length * dictionary
+        self.dictionary_: Dense = unit * length * solution.dictionary
+        self.weights_ = solution.weights
+        self.feature_norms_ = solution.feature_norms
+        scores = solution.feature_scores
         self.feature_scores_: Dense = scores
         # With more features than samples even noise scores near 1, but it misses far more.
         least = max(scores.max() / 2, 1 - 10 * (1 - np.quantile(scores, 0.98)))

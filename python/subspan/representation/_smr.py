@@ -4,7 +4,7 @@ import numpy as np
 
 from subspan import _core
 from subspan._data.arrays import dense, typical_length
-from subspan._data.coefficients import Coefficients
+from subspan._data.coefficients import Coefficients, from_core
 from subspan._data.parameters import COUNT, NONE, POSITIVE, Rule
 from subspan._types import Matrix
 from subspan.affinity import SVDM, Affinity
@@ -53,4 +53,7 @@ class SMR(Representation):
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         lam = self._scaled("lam", unit, 2, 0.3 / typical_length(X) ** 2)
         samples = dense(X, np.float64)
-        return self._run(lambda: _core.smr(samples, lam, self.n_neighbors, self.epsilon))
+        factors = self._run(
+            lambda: _core.smr(samples, lam=lam, neighbors=self.n_neighbors, epsilon=self.epsilon)
+        )
+        return from_core(factors)

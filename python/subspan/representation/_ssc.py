@@ -1,5 +1,6 @@
 import math
 from functools import partial
+from types import SimpleNamespace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -129,22 +130,35 @@ class SSC(PerSample):
         n, d = X.shape
         self.solver_ = self._solver(n, d)
         if n == 1:
-            return self._record((csr_array((1, 1)), (np.zeros(1), True)))
+            return self._record(
+                SimpleNamespace(coef=csr_array((1, 1)), objective=np.zeros(1), converged=True)
+            )
         noise = math.inf if self.alpha_noise is None else self.alpha_noise / self._coherence(X)
-        ridge, stop = self._ridge(), (self.max_iter, self.tol)
+        ridge = self._ridge()
         if self.solver_ == "active_set":
             return self._solve_samples(
-                "elastic_net", X, n, 1 / noise, False, ridge, self.affine, *stop
+                "elastic_net",
+                X,
+                n,
+                threshold=1 / noise,
+                relative=False,
+                ridge=ridge,
+                affine=self.affine,
+                max_iter=self.max_iter,
+                tol=self.tol,
             )
         if self.solver_ == "newton":
-            solve = partial(_core.affine_newton, dense(X, np.float64), noise, ridge, *stop)
+            solve = partial(_core.affine_newton, dense(X, np.float64), lam=noise)
         else:
             samples = dense(X)
             longest = float(np.abs(samples).sum(axis=1, dtype=np.float64).max()) or 1.0
             outliers = math.inf if self.alpha_outliers is None else self.alpha_outliers / longest
-            solve = partial(_core.ssc_admm, samples, outliers, noise, ridge, self.affine, *stop)
-        return self._record(self._run(solve))
+            solve = partial(_core.ssc_admm, samples, l1=outliers, l2=noise, affine=self.affine)
+        return self._record(
+            self._run(lambda: solve(ridge=ridge, max_iter=self.max_iter, tol=self.tol))
+        )
 
     def _coherence(self, X: Matrix) -> float:
-        each = self._run(lambda: _core.coherences(X))
-        return float(each[each > 1e-10 * each.max()].min()) if each.any() else 1.0
+        coherences = self._run(lambda: _core.coherences(X))
+        significant = coherences[coherences > 1e-10 * coherences.max()]
+        return float(significant.min()) if significant.size else 1.0
