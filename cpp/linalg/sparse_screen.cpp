@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "runtime/simd.hpp"
+
 namespace subspan {
 namespace {
 
@@ -10,22 +12,23 @@ constexpr Index kWidth = SparseScreen::kWidth;
 using SharedEntry = SparseScreen::SharedEntry;
 
 // Fills out[0, kWidth) for the first atom and out[kWidth, 2 kWidth) for the second.
-template <Index Count>
-SUBSPAN_WIDE void multiply_pair(const SharedEntry* entry, const SharedEntry* end,
-                                const float* vectors, float* out) {
-  typedef float Pack __attribute__((vector_size(32), aligned(4), may_alias));
+template <Index Length, Index Bytes>
+SUBSPAN_INLINE inline void multiply_pair(const SharedEntry* entry, const SharedEntry* end,
+                                         const float* vectors, float* out) {
+  constexpr Index Count = Length * sizeof(float) / Bytes;
+  using Pack = typename Packed<float, Bytes / sizeof(float)>::Type;
   Pack first[Count] = {}, second[Count] = {};
   for (; entry != end; ++entry) {
     // Volatile, or the compiler loads each pack once for each atom.
     const auto* row = reinterpret_cast<const volatile Pack*>(vectors + entry->feature * kWidth);
-#pragma GCC unroll 6
+#pragma GCC unroll 12
     for (Index i = 0; i < Count; ++i) {
       const Pack values = row[i];
       first[i] += entry->first * values;
       second[i] += entry->second * values;
     }
   }
-#pragma GCC unroll 6
+#pragma GCC unroll 12
   for (Index i = 0; i < Count; ++i) {
     reinterpret_cast<Pack*>(out)[i] = first[i];
     reinterpret_cast<Pack*>(out + kWidth)[i] = second[i];
@@ -33,17 +36,20 @@ SUBSPAN_WIDE void multiply_pair(const SharedEntry* entry, const SharedEntry* end
 }
 
 // One bit for each value whose magnitude passes its floor.
-SUBSPAN_WIDE std::uint64_t beyond(const float* values, const float* offsets, const float* floors) {
-  std::uint64_t hits = 0;
-  for (int half = 0; half < kWidth; half += kWidth / 2) {
-    std::uint32_t bits = 0;
+std::uint64_t beyond(const float* values, const float* offsets, const float* floors) {
+  return vectorised<32>([=](auto) SUBSPAN_INLINE {
+    std::uint64_t hits = 0;
+    for (int half = 0; half < kWidth; half += kWidth / 2) {
+      std::uint32_t bits = 0;
 #pragma omp simd reduction(| : bits)
-    for (int j = 0; j < kWidth / 2; ++j) {
-      bits |= std::uint32_t(std::abs(values[half + j] - offsets[half + j]) > floors[half + j]) << j;
+      for (int j = 0; j < kWidth / 2; ++j) {
+        bits |= std::uint32_t(std::abs(values[half + j] - offsets[half + j]) > floors[half + j])
+                << j;
+      }
+      hits |= std::uint64_t(bits) << half;
     }
-    hits |= std::uint64_t(bits) << half;
-  }
-  return hits;
+    return hits;
+  });
 }
 
 }  // namespace
@@ -75,11 +81,13 @@ void SparseScreen::offer(const Vectors& vectors, std::span<TopK* const> selector
     if (first % 4096 == 0) poll();
     const SharedEntry* begin = entries_.data() + starts_[first / 2];
     const SharedEntry* end = entries_.data() + starts_[first / 2 + 1];
-    if (count > 16) {
-      multiply_pair<6>(begin, end, vectors.data(), values);
-    } else {
-      multiply_pair<2>(begin, end, vectors.data(), values);
-    }
+    vectorised([&](auto width) SUBSPAN_INLINE {
+      if (count > 16) {
+        multiply_pair<kWidth, decltype(width)::value>(begin, end, vectors.data(), values);
+      } else {
+        multiply_pair<16, decltype(width)::value>(begin, end, vectors.data(), values);
+      }
+    });
     for (Index atom = first; atom < std::min(first + 2, size_); ++atom) {
       const float* own = values + (atom - first) * kWidth;
       for (auto hits = beyond(own, offsets.data(), floors); hits != 0; hits &= hits - 1) {

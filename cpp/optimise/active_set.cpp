@@ -3,20 +3,23 @@
 #include <cmath>
 
 #include "linalg/kernels.hpp"
+#include "runtime/simd.hpp"
 
 namespace subspan {
 namespace {
 
 // Turns Hc into the violations |b − Hc − multiplier| of the free coordinates; returns the largest.
-SUBSPAN_WIDE double violations(const double* b, const double* is_free, double multiplier,
-                               Index length, double* __restrict hc) {
-  double largest = 0;
+double violations(const double* b, const double* is_free, double multiplier, Index length,
+                  double* hc) {
+  return vectorised<32>([=](auto) SUBSPAN_INLINE {
+    double largest = 0;
 #pragma omp simd reduction(max : largest)
-  for (Index i = 0; i < length; ++i) {
-    hc[i] = is_free[i] * (b[i] - hc[i] - multiplier);
-    largest = std::abs(hc[i]) > largest ? std::abs(hc[i]) : largest;
-  }
-  return largest;
+    for (Index i = 0; i < length; ++i) {
+      hc[i] = is_free[i] * (b[i] - hc[i] - multiplier);
+      largest = std::abs(hc[i]) > largest ? std::abs(hc[i]) : largest;
+    }
+    return largest;
+  });
 }
 
 }  // namespace

@@ -4,12 +4,13 @@
 #include <cstdint>
 
 #include "runtime/parallel.hpp"
+#include "runtime/simd.hpp"
 
 namespace subspan {
 namespace {
 
 // exp(−t) for t ≥ 0, to 1e-14. Unlike std::exp it vectorises: exp(−t) = 2^k exp(r) with |r| ≤ 0.35.
-[[gnu::always_inline]] inline double decay(double t) {
+SUBSPAN_INLINE inline double decay(double t) {
   constexpr double kRounder = 0x1.8p52, kLog2 = 0.6931471805599453;
   t = t < 200 ? t : 200;
   const double shifted = kRounder - t / kLog2, r = -t - (shifted - kRounder) * kLog2;
@@ -19,15 +20,16 @@ namespace {
   return series * std::bit_cast<double>((std::bit_cast<std::uint64_t>(shifted) + 1023) << 52);
 }
 
-SUBSPAN_WIDE double weigh(const double* errors, Index length, double scale,
-                          double* __restrict weights) {
-  double loss = 0;
+double weigh(const double* errors, Index length, double scale, double* weights) {
+  return vectorised([=](auto) SUBSPAN_INLINE {
+    double loss = 0;
 #pragma omp simd reduction(+ : loss)
-  for (Index i = 0; i < length; ++i) {
-    weights[i] = decay(scale * errors[i] * errors[i]);
-    loss += 1 - weights[i];
-  }
-  return loss;
+    for (Index i = 0; i < length; ++i) {
+      weights[i] = decay(scale * errors[i] * errors[i]);
+      loss += 1 - weights[i];
+    }
+    return loss;
+  });
 }
 
 }  // namespace

@@ -1,42 +1,46 @@
 #include "optimise/proximal.hpp"
 
 #include "linalg/products.hpp"
+#include "runtime/simd.hpp"
 
 namespace subspan {
 namespace {
 
 template <class T>
-SUBSPAN_WIDE SplitSums fused_split(EntryProx<T> prox, T* __restrict x, T* __restrict state,
-                                   Index length) {
-  T gap = 0, change = 0, size = 0, multiplier = 0, overlap = 0;
+SplitSums fused_split(EntryProx<T> prox, T* x, T* state, Index length) {
+  return vectorised([=](auto) SUBSPAN_INLINE {
+    T gap = 0, change = 0, size = 0, multiplier = 0, overlap = 0;
 #pragma omp simd reduction(+ : gap, change, size, multiplier, overlap)
-  for (Index i = 0; i < length; ++i) {
-    const T previous = prox(state[i]);
-    const T s = state[i] + T(kRelaxation) * (x[i] - previous);
-    const T z = prox(s), u = s - z;
-    gap += (x[i] - z) * (x[i] - z);
-    change += (z - previous) * (z - previous);
-    size += z * z;
-    multiplier += u * u;
-    overlap += u * z;
-    state[i] = s;
-    x[i] = z - u;
-  }
-  return {{gap, change, size, multiplier}, overlap};
+    for (Index i = 0; i < length; ++i) {
+      const T previous = prox(state[i]);
+      const T s = state[i] + T(kRelaxation) * (x[i] - previous);
+      const T z = prox(s), u = s - z;
+      gap += (x[i] - z) * (x[i] - z);
+      change += (z - previous) * (z - previous);
+      size += z * z;
+      multiplier += u * u;
+      overlap += u * z;
+      state[i] = s;
+      x[i] = z - u;
+    }
+    return SplitSums{{gap, change, size, multiplier}, overlap};
+  });
 }
 
 // Σ (p_i / (t + q_i))² and Σ p_i² / (t + q_i)³, with p = scales ∘ e and q = weight scales².
-SUBSPAN_WIDE std::pair<double, double> secular_sums(const double* e, const double* scales,
-                                                    Index length, double weight, double t) {
-  double value = 0, slope = 0;
+std::pair<double, double> secular_sums(const double* e, const double* scales, Index length,
+                                       double weight, double t) {
+  return vectorised([=](auto) SUBSPAN_INLINE {
+    double value = 0, slope = 0;
 #pragma omp simd reduction(+ : value, slope)
-  for (Index i = 0; i < length; ++i) {
-    const double inverse = 1 / (t + weight * scales[i] * scales[i]);
-    const double ratio = scales[i] * e[i] * inverse;
-    value += ratio * ratio;
-    slope += ratio * ratio * inverse;
-  }
-  return {value, slope};
+    for (Index i = 0; i < length; ++i) {
+      const double inverse = 1 / (t + weight * scales[i] * scales[i]);
+      const double ratio = scales[i] * e[i] * inverse;
+      value += ratio * ratio;
+      slope += ratio * ratio * inverse;
+    }
+    return std::pair{value, slope};
+  });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "linalg/products.hpp"
 #include "linalg/svd.hpp"
 #include "optimise/columns.hpp"
+#include "runtime/simd.hpp"
 
 // The atoms a_i are the samples' principal coordinates times √λ, under a leading 1 for the
 // constraint. The dual has one variable for each of those rows, and is piecewise quadratic:
@@ -18,16 +19,17 @@ namespace {
 double soft(double value) { return value - std::clamp(value, -1.0, 1.0); }
 
 // Σ step_i soft(scores_i + t step_i), and its derivative in t.
-SUBSPAN_WIDE std::pair<double, double> along(const double* scores, const double* step, Index n,
-                                             double t) {
-  double value = 0, slope = 0;
+std::pair<double, double> along(const double* scores, const double* step, Index n, double t) {
+  return vectorised([=](auto) SUBSPAN_INLINE {
+    double value = 0, slope = 0;
 #pragma omp simd reduction(+ : value, slope)
-  for (Index i = 0; i < n; ++i) {
-    const double score = scores[i] + t * step[i], excess = std::abs(score) - 1;
-    value += excess > 0 ? step[i] * std::copysign(excess, score) : 0;
-    slope += excess > 0 ? step[i] * step[i] : 0;
-  }
-  return {value, slope};
+    for (Index i = 0; i < n; ++i) {
+      const double score = scores[i] + t * step[i], excess = std::abs(score) - 1;
+      value += excess > 0 ? step[i] * std::copysign(excess, score) : 0;
+      slope += excess > 0 ? step[i] * step[i] : 0;
+    }
+    return std::pair{value, slope};
+  });
 }
 
 class DualSolver {

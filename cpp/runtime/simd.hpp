@@ -17,6 +17,18 @@ namespace subspan {
 template <std::ptrdiff_t Bytes>
 using Width = std::integral_constant<std::ptrdiff_t, Bytes>;
 
+// Not constexpr, or GCC 12 tries to evaluate the loop while compiling, and crashes on `omp simd`.
+template <std::ptrdiff_t Bytes>
+SUBSPAN_INLINE inline Width<Bytes> opaque_width() {
+  return {};
+}
+
+// `Lanes` values in one register, which may be loaded from any array of T.
+template <class T, std::ptrdiff_t Lanes>
+struct Packed {
+  typedef T Type __attribute__((vector_size(Lanes * sizeof(T)), aligned(sizeof(T)), may_alias));
+};
+
 #if defined(__GNUC__) && defined(__x86_64__)
 namespace simd {
 
@@ -31,12 +43,12 @@ inline const int kWidest = [] {
 template <class Loop>
 __attribute__((target("avx2,fma,bmi,bmi2,avx512f,avx512vl,avx512bw,avx512dq"))) auto avx512(
     Loop loop) {
-  return loop(Width<64>{});
+  return loop(opaque_width<64>());
 }
 
 template <class Loop>
 __attribute__((target("avx2,fma,bmi,bmi2"))) auto avx2(Loop loop) {
-  return loop(Width<32>{});
+  return loop(opaque_width<32>());
 }
 
 }  // namespace simd
@@ -44,13 +56,16 @@ __attribute__((target("avx2,fma,bmi,bmi2"))) auto avx2(Loop loop) {
 
 // Returns loop(width). The loop, and all that it calls, must be marked SUBSPAN_INLINE, as in
 // vectorised([=](auto width) SUBSPAN_INLINE { ... }). Eigen's expressions do not widen.
-template <class Loop>
+// Loops of a few dozen elements do better with a `MaxBytes` of 32, which leaves shorter remainders.
+template <std::ptrdiff_t MaxBytes = 64, class Loop>
 auto vectorised(Loop loop) {
 #if defined(__GNUC__) && defined(__x86_64__)
-  if (simd::kWidest == 64) return simd::avx512(loop);
-  if (simd::kWidest == 32) return simd::avx2(loop);
+  if constexpr (MaxBytes >= 64) {
+    if (simd::kWidest == 64) return simd::avx512(loop);
+  }
+  if (simd::kWidest >= 32) return simd::avx2(loop);
 #endif
-  return loop(Width<16>{});
+  return loop(opaque_width<16>());
 }
 
 }  // namespace subspan
