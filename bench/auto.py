@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from bench import suite
 from bench.autosc import autosc
-from bench.data import hopkins, load, unit
 from bench.report import accuracy, header, in_new_process, row, run_parts, settle, timed
 from bench.scale import measure, planted, raw_mnist
 from scipy.optimize import linear_sum_assignment
@@ -15,6 +14,8 @@ from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.metrics import roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.model_selection import StratifiedKFold
+from tests.references.affinities import unit
+from tests.references.data import hopkins, load
 
 from subspan import SubspaceClustering
 from subspan.datasets import make_subspaces

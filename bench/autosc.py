@@ -1,16 +1,16 @@
 """AutoSC's rule (Fan et al.) in NumPy, with every second top-k value."""
 
 import numpy as np
-from bench.data import unit
 from scipy.linalg import eigh
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import eigsh
 from sklearn.cluster import KMeans
+from tests.references.affinities import unit
 
 
 def autosc(X, k, sparse_solver=False):
     """The labels. The sparse eigensolver is faster, but can miss copies of an eigenvalue."""
-    X, n = unit(X), len(X)
+    X, n = unit(X.astype(float)), len(X)
     gram = X @ X.T
     distances = np.sqrt(np.maximum(2 - 2 * gram, 0))
     best = -np.inf, None

@@ -10,11 +10,11 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from bench.data import load
 from bench.dong_settings import COLUMNS, PUBLISHED, options
 from bench.report import header, row
 from joblib import Parallel, delayed
 from joblib import hash as digest
+from tests.references.data import load
 from tqdm import tqdm
 
 from subspan import compare

@@ -6,12 +6,13 @@ The NumPy versions are the tests' references.
 from functools import partial
 
 import numpy as np
-from bench.data import load, unit
-from bench.fu_tables import pca
 from bench.report import graph_accuracy, header, row, run_parts, settle, timed
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 from tests.references import affinities, objectives, solvers
+from tests.references.affinities import unit
+from tests.references.data import load
+from tests.references.fu_et_al import pca
 
 from subspan.affinity import IPM, SM, SSM, SVDM, L1Share
 from subspan.datasets import make_subspaces

@@ -10,15 +10,23 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from bench.data import first_usps_digits, hopkins, load
 from bench.report import graph_accuracy, header, row, timed
 from scipy.io import loadmat, savemat
 from tests.references import objectives
+from tests.references.affinities import unit
+from tests.references.data import hopkins, load
 
 from subspan.affinity import SVDM, L1Share
 from subspan.representation import LRR, SSC
 
 SSC_FOLDER, LRR_FOLDER = "2009 CVPR 2013 PAMI SSC", "2010 ICML 2013 PAMI LRR"
+
+
+def first_usps_digits():
+    """The first 100 images of each digit, with unit rows."""
+    X, y = load("usps")
+    rows = np.concatenate([np.flatnonzero(y == digit)[:100] for digit in range(10)])
+    return unit(X[rows]), y[rows]
 
 
 def run_octave(folder, call, matrices):
@@ -36,6 +44,9 @@ def run_octave(folder, call, matrices):
 
 
 def compare(title, problems, model, affinity, objective, folder, call):
+    # The authors' code and the objectives need float64, and both sides get the same input.
+    problems = [(X.astype(float), y) for X, y in problems]
+
     def summary(seconds, coefs):
         pairs = list(zip(problems, coefs, strict=True))
         value = np.mean([objective(X, C) for (X, _), C in pairs])

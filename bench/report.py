@@ -1,10 +1,8 @@
 """Timing, scoring and Markdown tables."""
 
 import multiprocessing
-import re
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 
@@ -25,11 +23,6 @@ def timed(call, repeats=1):
 def settle():
     """Wait until the other side's idle threads have stopped spinning."""
     time.sleep(0.3)
-
-
-def peak_gigabytes():
-    """The most memory that this process has held. Unlike getrusage's, it is not inherited."""
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e9
 
 
 def in_new_process(function, *arguments):

@@ -7,12 +7,10 @@ import warnings
 from functools import partial
 
 import numpy as np
-from bench.data import load, open_archive
 from bench.report import (
     accuracy,
     header,
     in_new_process,
-    peak_gigabytes,
     row,
     run_parts,
     settle,
@@ -21,6 +19,8 @@ from bench.report import (
 from scipy.sparse import csr_array, diags_array
 from sklearn.cluster import KMeans
 from sklearn.manifold import spectral_embedding
+from tests.references.data import load
+from tests.references.memory import peak_gigabytes
 
 from subspan import SubspaceClustering, spectral
 from subspan.datasets import make_subspaces
@@ -32,8 +32,7 @@ def planted(n):
 
 
 def raw_mnist():
-    with open_archive("mnist") as data:
-        return data["X"], data["y"]
+    return load("mnist")
 
 
 def measure(model, make_data):

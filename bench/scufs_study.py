@@ -4,10 +4,10 @@
 """
 
 import numpy as np
-from bench.data import load
 from bench.dong_settings import tuned
 from bench.report import accuracy, header, row, run_parts
 from sklearn.metrics import roc_auc_score
+from tests.references.data import load
 
 from subspan import SubspaceClustering
 from subspan.datasets import make_subspaces

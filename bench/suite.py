@@ -1,12 +1,9 @@
 """Problems for judging the default. Its rule was tuned on `development` and never on `held_out`."""
 
-import os
-from pathlib import Path
-
 import numpy as np
-from bench.data import load
 from sklearn import datasets
 from sklearn.preprocessing import scale
+from tests.references.data import folder, load
 
 from subspan.datasets import load_mat, make_subspaces
 
@@ -109,14 +106,15 @@ def development():
 
 def held_out():
     """Real data that no tuning saw, and fresh draws of the simulated kinds."""
-    folder = Path(os.environ["SUBSPAN_DATA"]) / "mat"
-    georgia, digits = load_mat(folder / "GT.mat"), datasets.load_digits(return_X_y=True)
+    georgia, digits = load_mat(folder() / "mat/GT.mat"), datasets.load_digits(return_X_y=True)
     families = {
         "AR, subjects 51-100": subsets("ar", range(50, 100), [5, 10, 20, 30], [26], 0.5),
         "Georgia Tech subsets": subsets(georgia, range(1, 51), [5, 10, 20], [15], 0.5),
         "scikit-learn's digits, subsets": subsets(digits, range(10), [3, 5, 8], [170], 0.15),
     }
-    news = [load_mat(folder / "3-sources.mat", view) for view in ("bbc", "guardian", "reuters")]
+    news = [
+        load_mat(folder() / "mat/3-sources.mat", view) for view in ("bbc", "guardian", "reuters")
+    ]
     tables = [datasets.load_wine(return_X_y=True), datasets.load_breast_cancer(return_X_y=True)]
     return draw(families | SIMULATED, range(1000, 1006)) | {
         "Georgia Tech faces": [georgia],

@@ -10,8 +10,9 @@ import subprocess
 from functools import partial
 
 import numpy as np
-from bench.data import unit
-from bench.report import graph_accuracy, header, in_new_process, peak_gigabytes, row, settle, timed
+from bench.report import graph_accuracy, header, in_new_process, row, settle, timed
+from tests.references.affinities import unit
+from tests.references.memory import peak_gigabytes
 
 from subspan import SubspaceClustering, affinity
 from subspan import representation as methods

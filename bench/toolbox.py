@@ -8,10 +8,11 @@ import sys
 from functools import partial
 
 import numpy as np
-from bench.data import load, unit
 from bench.report import accuracy, header, row, settle, timed
 from scipy.sparse import csr_array
 from tests.references import objectives
+from tests.references.affinities import unit
+from tests.references.data import load
 
 from subspan import SubspaceClustering
 from subspan.affinity import SSM
@@ -51,10 +52,8 @@ def main():
     )
     for name in options.data:
         X, y = load(name)
-        X, y = (
-            unit(X[X.any(axis=1)]),
-            y[X.any(axis=1)],
-        )  # EnSC's weight is undefined for a zero row.
+        kept = X.any(axis=1)  # EnSC's weight is undefined for a zero row.
+        X, y = unit(X[kept].astype(float)), y[kept]  # The toolbox needs float64.
         k = len(np.unique(y))
         for method, representation in ("EnSC", EnSC(50, 0.9)), ("OMP", OMP(10)):
             # The toolbox's affinity: at most 50 coefficients, scaled to unit length.

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from tests.references import data as real_data
 
 from subspan.datasets import make_subspaces
 
@@ -17,6 +18,4 @@ def data():
     """The loaders of the real data."""
     if "SUBSPAN_DATA" not in os.environ:
         pytest.skip("SUBSPAN_DATA is not set")
-    from bench import data
-
-    return data
+    return real_data

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from tests.references import objectives
+from tests.references.fu_et_al import TABLES, cells
 
 from subspan import SubspaceClustering
 from subspan.affinity import L1Share
@@ -30,8 +31,6 @@ def test_lrr_reaches_the_authors_objective(data):
     [("yaleb10", 2, "SSM", 93.6), ("ar20", 1, "SM", 81.0), ("usps1000", 2, "SVDM", 90.3)],
 )
 def test_fu_et_als_best_accuracy_is_reached(data, name, method, affinity, published):
-    from bench.fu_tables import TABLES, cells
-
     scores = next(found for a, found, _ in cells(name, TABLES[name][method]) if a == affinity)
     assert scores[0] >= published
 
@@ -48,6 +47,15 @@ def test_float32_gives_the_same_clusters(data, representation):
     X = data.load("yaleb10")[0][:192]
     model = SubspaceClustering(3, representation=representation, random_state=0)
     assert clustering_accuracy(model.fit_predict(X), model.fit_predict(X.astype("f4"))) >= 0.99
+
+
+def test_the_fields_load_as_they_are_stored(data):
+    sets = [data.load(name) for name in data.fields()]
+    if not sets:
+        pytest.skip("SUBSPAN_DATA has no folder named fields")
+    assert all(X.shape[0] == len(y) for X, y in sets)
+    assert {type(X).__name__ for X, _ in sets} == {"ndarray", "csr_array"}
+    assert data.load("usps")[0].dtype == np.float32
 
 
 def test_the_default_on_the_six(data):

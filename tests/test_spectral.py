@@ -13,7 +13,8 @@ def planted_graph(sizes, leak, seed=0):
     rng = np.random.default_rng(seed)
     rings = [np.roll(np.eye(m), 1, axis=1) + (rng.random((m, m)) < 6 / m) for m in sizes]
     n = sum(sizes)
-    graph = csr_array(block_diag(rings)) + leak * random_array((n, n), density=2 / n, rng=rng)
+    leaks = random_array((n, n), density=2 / n, random_state=rng)
+    graph = csr_array(block_diag(rings)) + leak * leaks
     return csr_array(graph + graph.T), np.repeat(np.arange(len(sizes)), sizes)
 
 
