@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from subspan._types import Seed
+
+_Value = TypeVar("_Value")
 
 
 class Rule(NamedTuple):
@@ -58,10 +60,35 @@ SEED = (
 )
 
 
-def check(name: str, value: object, rule: Rule) -> None:
-    """Raise unless the rule allows the value."""
+def as_builtin(value: _Value) -> _Value:
+    """A NumPy scalar as Python's bool, int or float, and anything else as it is.
+
+    Arithmetic on a NumPy scalar stays in its type, so ``2 * np.uint8(200)`` is 144.
+    """
+    if isinstance(value, np.integer | np.bool_):
+        return cast("_Value", value.item())
+    return cast("_Value", float(value)) if isinstance(value, np.floating) else value
+
+
+class BuiltinParameters:
+    """A mixin for estimators, which stores each parameter through `as_builtin`.
+
+    The stored value equals the given one, and storing it again changes nothing, which is what
+    scikit-learn's `clone` needs. Fitted attributes, whose names end in "_", are left alone.
+    """
+
+    if not TYPE_CHECKING:  # A type checker would take it to allow any attribute.
+
+        def __setattr__(self, name: str, value: object) -> None:
+            super().__setattr__(name, value if name.endswith("_") else as_builtin(value))
+
+
+def check(name: str, value: _Value, rule: Rule) -> _Value:
+    """Raise unless the rule allows the value, and return it through `as_builtin`."""
+    value = as_builtin(value)
     if not rule.allows(value):
         raise ValueError(f"{name} must be {rule.text}, not {value!r}.")
+    return value
 
 
 def check_parameters(owner: object, rules: Mapping[str, Rule]) -> None:

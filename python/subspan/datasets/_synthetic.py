@@ -66,17 +66,14 @@ def make_subspaces(
     X : ndarray of shape (n_samples + n_outliers, n_features)
     y : ndarray of shape (n_samples + n_outliers,)
     """
-    for name, value, rule in [
-        ("n_features", n_features, COUNT),
-        ("n_subspaces", n_subspaces, COUNT | NONE),
-        ("angle", angle, _ANGLE | NONE),
-        ("noise", noise, NON_NEGATIVE),
-        ("corruption", corruption, FRACTION),
-        ("n_outliers", n_outliers, WHOLE),
-        ("offset", offset, NON_NEGATIVE),
-        ("shuffle", shuffle, FLAG),
-    ]:
-        check(name, value, rule)
+    n_features = check("n_features", n_features, COUNT)
+    n_subspaces = check("n_subspaces", n_subspaces, COUNT | NONE)
+    angle = check("angle", angle, _ANGLE | NONE)
+    noise = check("noise", noise, NON_NEGATIVE)
+    corruption = check("corruption", corruption, FRACTION)
+    n_outliers = check("n_outliers", n_outliers, WHOLE)
+    offset = check("offset", offset, NON_NEGATIVE)
+    shuffle = check("shuffle", shuffle, FLAG)
     sizes, dims = _sizes_and_dims(n_samples, dim, n_subspaces)
     rng = np.random.default_rng(draw_seed(random_state))
 
@@ -102,19 +99,22 @@ def make_subspaces(
 def _sizes_and_dims(
     n_samples: int | Sequence[int], dim: int | Sequence[int], n_subspaces: int | None
 ) -> tuple[list[int], list[int]]:
-    given = {"n_samples": np.asarray(n_samples), "dim": np.asarray(dim)}
+    given = {"n_samples": np.asarray(n_samples, object), "dim": np.asarray(dim, object)}
     count = n_subspaces or next((array.size for array in given.values() if array.ndim), 5)
-    for name, array in given.items():
+
+    def for_each_subspace(name: str) -> list[int]:
+        array = given[name]
         if array.shape not in [(), (count,)] or array.size == 0:
             raise ValueError(f"{name} must be one number, or one for each of {count} subspaces.")
-        for value in array.ravel().tolist():
-            check(name, value, COUNT)
-    sizes = given["n_samples"]
-    if sizes.ndim == 0:
-        if sizes < count:
+        return [check(name, value, COUNT) for value in np.broadcast_to(array, count)]
+
+    sizes, dims = for_each_subspace("n_samples"), for_each_subspace("dim")
+    if given["n_samples"].ndim == 0:
+        share, extra = divmod(sizes[0], count)
+        if share == 0:
             raise ValueError(f"n_samples={n_samples} is fewer than the {count} subspaces.")
-        sizes = sizes // count + (np.arange(count) < sizes % count)
-    return sizes.tolist(), np.broadcast_to(given["dim"], count).tolist()
+        sizes = [share + 1] * extra + [share] * (count - extra)
+    return sizes, dims
 
 
 def _directions(rng: np.random.Generator, count: int, length: int) -> Dense:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
+from subspan._data.labels import label_vector
 from subspan._table import shown
 
 
@@ -33,6 +33,4 @@ def fitted(model: object, attribute: str, who_has_it: str) -> Any:
 
 def check_labels(labels: ArrayLike, n: int) -> NDArray[Any]:
     """One label for each of n samples."""
-    if np.shape(labels) != (n,):
-        raise ValueError(f"labels must have the shape ({n},), not {np.shape(labels)}.")
-    return np.asarray(labels)
+    return label_vector(labels, "labels", n)
