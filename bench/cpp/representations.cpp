@@ -45,7 +45,6 @@ Solution<Sparse> l0_with_identity(const View& x) {
 void add_representations() {
   add_solver("lsr", [](const View& x) { return lsr(x, {0.3, true}); });
   add_solver("kernellsr", [](const View& x) { return kernel_lsr(gram(x), {0.3, 1}); });
-  add_solver("kernellsr_local", [](const View& x) { return local_kernel_lsr(x, 60, {0.3, 1}); });
   add_solver("smr", [](const View& x) { return smr(x, {0.3}); });
   add_solver("ssc", [](const View& x) {
     return lasso(x, {.threshold = coherences(x).minCoeff() / 100, .stop = {2000, 1e-3}});

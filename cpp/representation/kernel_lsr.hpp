@@ -13,7 +13,4 @@ struct KernelLsrOptions {
 // From G = XᵀX.
 Matrix kernel_lsr(Matrix gram, const KernelLsrOptions& options);
 
-// Each sample is fitted on its nearest neighbours alone, so no n x n matrix is held.
-Sparse local_kernel_lsr(const View& x, Index neighbors, const KernelLsrOptions& options);
-
 }  // namespace subspan

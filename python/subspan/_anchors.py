@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, diags_array, vstack
 from subspan import _core
 from subspan._data.arrays import dense, selection
 from subspan._data.coefficients import Factored
+from subspan._neighbours import NeighbourIndex, nearest_neighbours
 from subspan._runtime.threads import progress_bar, run
 from subspan._samples import principal_axes
 from subspan._types import Dense, Integers, Matrix, Sparse
@@ -69,7 +70,13 @@ class Anchors:
             atoms, queries = (
                 np.ascontiguousarray(a[:, :_NEAREST_RANK]) for a in (self._atoms, codes)
             )
-            found = _core.nearest_neighbours(atoms, queries, _NEIGHBORS, skip_own)
+            if skip_own:
+                nearest = nearest_neighbours(atoms, _NEIGHBORS).indices[: len(queries)]
+            else:
+                nearest = NeighbourIndex(atoms).query(queries, _NEIGHBORS).indices
+            starts = nearest.shape[1] * np.arange(len(queries) + 1, dtype=np.int32)
+            entries = np.ones(nearest.size), nearest.ravel(), starts
+            found = csr_array(entries, (len(queries), len(atoms)))
         else:
             # Directions far below the ridge add next to nothing.
             rank = max(np.sum(self._squares > 0.01 * min(ridge, self._squares[0])), 1)

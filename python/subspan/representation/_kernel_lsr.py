@@ -6,6 +6,7 @@ from subspan import _core
 from subspan._data.arrays import centred, dense, spread
 from subspan._data.coefficients import Coefficients
 from subspan._data.parameters import COUNT, NONE, POSITIVE, Rule
+from subspan._neighbours import nearest_neighbours
 from subspan._types import Dense, Matrix
 from subspan.affinity import SSM, Affinity
 from subspan.representation._base import Representation
@@ -56,7 +57,8 @@ class KernelLSR(Representation):
             samples = centred(X)
             return self._solve_with_gram(samples, self._run(lambda: _core.gram(samples)))
         rows = dense(centred(dense(X, np.float64)))
-        options = self.n_neighbors, self.lam, self.width * spread(rows)
+        neighbours = nearest_neighbours(rows, self.n_neighbors).indices
+        options = neighbours, self.lam, self.width * spread(rows)
         return self._run(lambda: _core.local_kernel_lsr(rows, *options))
 
     def _solve_with_gram(self, X: Matrix, gram: Dense) -> Coefficients:

@@ -1,0 +1,50 @@
+// A counting sort.
+#pragma once
+
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "runtime/runtime.hpp"
+
+namespace subspan::neighbours {
+
+template <class Item = int>
+struct Groups {
+  std::vector<int> starts;
+  std::vector<Item> items;
+
+  // list(add) calls add(group, item) for each item. It runs twice, and the items keep its order.
+  template <class List>
+  void fill(Index count, List&& list) {
+    starts.assign(count + 2, 0);
+    list([&](Index group, const Item&) { ++starts[group + 2]; });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    items.resize(starts.back());
+    list([&](Index group, const Item& item) { items[starts[group + 1]++] = item; });
+    starts.pop_back();
+  }
+
+  Index size() const { return std::ssize(starts) - 1; }
+  std::span<Item> operator[](Index group) {
+    return {items.data() + starts[group], items.data() + starts[group + 1]};
+  }
+};
+
+// The indices that have each label.
+inline Groups<> members_of(const std::vector<int>& labels, Index count) {
+  Groups<> members;
+  members.fill(count, [&](auto add) {
+    for (int i = 0; i < std::ssize(labels); ++i) add(labels[i], i);
+  });
+  return members;
+}
+
+// 0, 1, ..., count − 1
+inline std::vector<int> first_indices(Index count) {
+  std::vector<int> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+}  // namespace subspan::neighbours
