@@ -4,12 +4,12 @@ import os
 import signal
 
 import pytest
-from distributed import Client, LocalCluster, WorkerPlugin
 from joblib import parallel_config
 from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
 from sklearn.base import clone
 
+from subspan._runtime.workers import map_on_workers
 from subspan.datasets import make_subspaces
 from subspan.representation import L0SSC, OMP, SSC, EnSC
 
@@ -18,8 +18,12 @@ X, _ = make_subspaces(1500, 30, noise=0.2, random_state=0)
 
 @pytest.fixture(scope="module")
 def client():
+    distributed = pytest.importorskip("distributed")
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
-    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+    with (
+        distributed.LocalCluster(host="127.0.0.1", **options) as cluster,
+        distributed.Client(cluster) as client,
+    ):
         yield client
 
 
@@ -28,11 +32,23 @@ def assert_same_as_local(model, samples, **config):
     with parallel_config(**config):
         remote = clone(model).fit(samples)
     assert_allclose(remote.coef_.toarray(), local.coef_.toarray(), atol=1e-9)
-    assert_allclose(remote.objective_history_[-1], local.objective_history_[-1])
+    assert_allclose(remote.objective_history_, local.objective_history_)
 
 
-def test_local_processes():
-    assert_same_as_local(EnSC(), X, backend="loky", n_jobs=2)
+@pytest.mark.parametrize("backend", ["loky", "multiprocessing", "threading", "sequential"])
+@pytest.mark.parametrize("samples", [X, csr_array(X)], ids=["dense", "sparse"])
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_joblibs_own_backends(backend, samples):
+    assert_same_as_local(EnSC(), samples, backend=backend, n_jobs=2, max_nbytes=0)
+
+
+@pytest.mark.parametrize("backend", ["loky", "multiprocessing", "threading", "sequential"])
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_results_come_in_order_and_errors_come_through(backend):
+    with parallel_config(backend):
+        assert list(map_on_workers(pow, [(2, n) for n in range(5)], 2)) == [1, 2, 4, 8, 16]
+        with pytest.raises(ZeroDivisionError):
+            list(map_on_workers(pow, [(1, -1), (0, -1)], 2))
 
 
 @pytest.mark.parametrize("model", [OMP(), EnSC(), SSC(20), L0SSC()], ids=repr)
@@ -58,6 +74,8 @@ def test_x_reaches_each_worker_once(client, samples, arrays):
 
 
 def test_a_worker_is_killed_midway(client, tmp_path):
+    from distributed import WorkerPlugin
+
     marker = str(tmp_path / "killed")
 
     class KillTheHolderOfX(WorkerPlugin):

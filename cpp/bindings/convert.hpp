@@ -5,6 +5,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include "bindings/gil.hpp"
 #include "linalg/coefficients.hpp"
 #include "optimise/iteration.hpp"
 
@@ -67,7 +68,7 @@ py::object to_tuple(Parts&... parts) {
 
 template <class Compute>
 auto without_gil(Compute&& compute) {
-  const py::gil_scoped_release release;
+  const ReleasedGil released;
   return compute();
 }
 

@@ -3,6 +3,8 @@
 #include <exception>
 #include <thread>
 
+#include "runtime/worker_blas.hpp"
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -38,6 +40,9 @@ void parallel_tasks(Index count, const std::function<void(Index, int)>& task) {
 #pragma omp parallel num_threads(threads)
     {
       const Worker worker(failed);
+      if (omp_get_thread_num() > 0) {
+        for (const auto set_blas_threads : per_thread_blas_setters) set_blas_threads(1);
+      }
       try {
         for (Index index = next++; index < count; index = next++) {
           poll();
@@ -45,7 +50,7 @@ void parallel_tasks(Index count, const std::function<void(Index, int)>& task) {
           ++finished;
         }
         if (omp_get_thread_num() == 0) poll_until([&] { return finished == count; });
-      } catch (...) {
+      } catch (...) {  // Nothing may leave an OpenMP region, so the host must not end the thread.
         if (!failed.exchange(true)) first_error = std::current_exception();
       }
     }

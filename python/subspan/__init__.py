@@ -1,5 +1,8 @@
 """Subspace clustering: a representation, an affinity and a spectral step, on a C++ core."""
 
+from subspan import _runtime  # noqa: F401 (It loads the core, and so comes first.)
+
+# isort: split
 from subspan import affinity, datasets, metrics, representation, spectral
 from subspan._compare.comparison import Comparison
 from subspan._compare.study import compare

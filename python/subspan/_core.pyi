@@ -49,12 +49,13 @@ class SCUFSSolution(Solution[Dense | Factors], Protocol):
 # The runtime
 def merge_histories(solutions: Iterable[History]) -> History: ...
 def default_thread_count() -> int: ...
-def hosted(
+def add_per_thread_blas_setter(address: int) -> None: ...
+def is_computing() -> bool: ...
+def call_with_runtime(
     call: Callable[[], _Result],
     threads: int,
-    report: Callable[[int, int], None] | None,
+    tick: Callable[[int, int], None],
     set_blas_threads: Callable[[int], None],
-    /,
 ) -> _Result: ...
 
 # Linear algebra

@@ -2,160 +2,194 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from contextvars import ContextVar
-from functools import cache, partial
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from joblib import cpu_count
-from threadpoolctl import ThreadpoolController
 from tqdm.auto import tqdm
 
 from subspan import _core
+from subspan._runtime.blas import blas_limit, set_blas_limit
+from subspan._runtime.cpus import cpu_count, on_all_cpus
+from subspan._runtime.shutdown import is_exiting, stop_if_exiting
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_Report: TypeAlias = Callable[[int, int], None]
 
 
 class _Settings(NamedTuple):
-    threads: int | None
-    verbose: bool
-    cancelled: threading.Event | None = None
+    threads: int | None = None
+    verbose: bool = False
+    # Within `map_on_threads`: what its items have raised. Any entry cancels the others.
+    errors: list[BaseException] | None = None
+    # Whether the core already has these settings, and no bar, so that `run` has nothing to do.
+    is_installed: bool = False
 
 
-_settings: ContextVar[_Settings | None] = ContextVar("subspan_settings", default=None)
+class _ThreadState(threading.local):
+    # The core's runtime and BLAS's limit belong to a thread, so these do too.
+    settings = _Settings()
 
 
-@cache
-def _blas_libraries() -> list[Any]:
-    # NumPy's and SciPy's are loaded by now, and searching again would take a millisecond.
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
-
-
-class _BlasLimit:
-    """BLAS's thread count belongs to the process, so it follows the strictest of all holders."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._holders: dict[object, int] = {}
-        self._original: list[int] = []
-
-    def request(self, holder: object, threads: int | None) -> None:
-        """Set the holder's limit, or lift it with None."""
-        with self._lock:
-            if not self._original:
-                self._original = [library.num_threads for library in _blas_libraries()]
-            if threads is None:
-                self._holders.pop(holder, None)
-            else:
-                self._holders[holder] = threads
-            for library, original in zip(_blas_libraries(), self._original, strict=True):
-                library.set_num_threads(min([original, *self._holders.values()]))
-            if not self._holders:
-                self._original = []
-
-    @contextmanager
-    def hold(self, threads: int) -> Iterator[Callable[[int], None]]:
-        """Limit BLAS within the block, and give a function that changes the limit."""
-        holder = object()
-        try:
-            self.request(holder, threads)
-            yield partial(self.request, holder)
-        finally:
-            self.request(holder, None)
-
-    def forget_holders(self) -> None:
-        """Start afresh in a forked child, where the parent's other threads do not exist."""
-        self._lock = threading.Lock()
-        self._holders.clear()
-        if self._original:
-            self.request(None, None)
-
-
-_blas_limit = _BlasLimit()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_blas_limit.forget_holders)
+_thread = _ThreadState()
 
 
 def thread_count() -> int:
     """The threads that the core may use here."""
-    current = _settings.get()
-    return (current and current.threads) or _core.default_thread_count()
+    if threads := _thread.settings.threads:
+        return threads
+    # OpenMP's default ignores a container's quota. A count that the user gave it is taken as it is.
+    threads = _core.default_thread_count()
+    return threads if os.environ.get("OMP_NUM_THREADS") else min(threads, cpu_count())
 
 
 @contextmanager
 def settings(n_jobs: int | None, verbose: bool = False) -> Iterator[None]:
     """Apply an estimator's `n_jobs` and `verbose` to every stage that runs within the block."""
-    threads = thread_count() if n_jobs is None else _threads_for(n_jobs)
-    token = _settings.set(_Settings(threads, verbose))
+    outer, outer_limit = _thread.settings, blas_limit()
+    is_within_map = outer.errors is not None
+    threads = thread_count() if n_jobs is None or is_within_map else _threads_for(int(n_jobs))
     try:
-        with _blas_limit.hold(threads):
-            yield
+        _thread.settings = _Settings(threads, verbose, outer.errors)
+        set_blas_limit(threads)
+        yield
     finally:
-        _settings.reset(token)
+        _thread.settings = outer
+        set_blas_limit(outer_limit)
 
 
 def _threads_for(n_jobs: int) -> int:
-    cores = _core_count()
-    return min(n_jobs, cores) if n_jobs > 0 else max(cores + 1 + n_jobs, 1)
-
-
-@cache
-def _core_count() -> int:
-    return int(cpu_count())
+    return min(n_jobs, cpu_count()) if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)
 
 
 @contextmanager
-def progress_bar(label: str | None) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(label: str | None) -> Iterator[_Report | None]:
     """Give a function of (done, total) that draws a bar, or None unless the fit is verbose."""
-    current = _settings.get()
-    if label is None or current is None or not current.verbose:
+    if label is None or not _thread.settings.verbose:
         yield None
         return
     layout = "{l_bar}{bar}| {elapsed}<{remaining}"
     with tqdm(desc=label, total=1.0, bar_format=layout, miniters=0) as bar:
+        lock = threading.Lock()
 
         def report(done: int, total: int) -> None:
-            bar.update(max(done / total - bar.n, 0) if total else 0)
+            with lock:
+                bar.update(max(done / total - bar.n, 0) if total else 0)
 
         yield report
         report(1, 1)
 
 
 def run(call: Callable[[], _Result], label: str | None = None) -> _Result:
-    """Run calls into the core on its threads. With a label, a verbose fit shows their progress."""
-    with progress_bar(label) as report, _blas_limit.hold(1) as set_blas_threads:
-        if (current := _settings.get()) and current.cancelled:
-            report = partial(_raise_if_set, current.cancelled)
-            report(0, 0)
-        return _core.hosted(call, thread_count(), report, set_blas_threads)
+    """Run calls into the core on its threads, with BLAS held to one.
+
+    With a label, a verbose fit shows their progress. Within another `run` this costs little more
+    than the call, so wrap a series of small ones in it.
+    """
+    current = _thread.settings
+    _stop_if_cancelled(current)
+    if label is not None and current.verbose:
+        with progress_bar(label) as report:
+            return _run_with(current, call, report)
+    return call() if current.is_installed else _run_with(current, call)
 
 
-def _raise_if_set(cancelled: threading.Event, done: int, total: int) -> None:
-    if cancelled.is_set():
+def _run_with(
+    given: _Settings, call: Callable[[], _Result], report: _Report | None = None
+) -> _Result:
+    def tick(done: int, total: int) -> None:
+        _stop_if_cancelled(given)
+        if report:
+            report(done, total)
+
+    # This comes first, because limiting a BLAS that is built on OpenMP lowers OpenMP's default.
+    threads = given.threads or thread_count()
+    outer, outer_limit = _thread.settings, blas_limit()
+    try:
+        _thread.settings = _Settings(threads, given.verbose, given.errors, report is None)
+        set_blas_limit(1)
+        return _core.call_with_runtime(call, threads, tick, set_blas_limit)
+    finally:
+        _thread.settings = outer
+        set_blas_limit(outer_limit)
+
+
+def _stop_if_cancelled(current: _Settings) -> None:
+    stop_if_exiting()
+    if current.errors:
         raise CancelledError
 
 
 def map_on_threads(
-    function: Callable[[_Item], _Result], items: list[_Item], label: str
+    function: Callable[[_Item], _Result], items: Sequence[_Item], label: str | None = None
 ) -> list[_Result]:
-    """Give each thread whole items, which beats sharing out the many small steps of one."""
+    """Give each thread whole items, which beats sharing out the many small steps of one.
+
+    Everything within an item runs on its thread alone, another `map_on_threads` included. The
+    first exception cancels the other items. A single item gets all the threads.
+    """
     if len(items) == 1:
         return [function(items[0])]
+    n_threads = 1 if is_exiting() else min(thread_count(), len(items))
+    outer_errors = _thread.settings.errors  # A nested map is cancelled with the outer one.
+    errors: list[BaseException] = [] if outer_errors is None else outer_errors
+    serial = _Settings(threads=1, errors=errors)
+    waiting, results = deque(enumerate(items)), dict[int, _Result]()
 
-    cancelled = threading.Event()  # Only the main thread hears Ctrl-C.
-    serial = _Settings(1, False, cancelled)
-    pool = ThreadPoolExecutor(thread_count(), initializer=_settings.set, initargs=(serial,))
+    def take_items(report: _Report | None) -> None:
+        while True:
+            _stop_if_cancelled(serial)
+            try:
+                index, item = waiting.popleft()
+            except IndexError:
+                return
+            results[index] = function(item)
+            if report:
+                report(len(results), len(items))
+
+    with progress_bar(label) as report:
+        work = partial(_run_with, serial, partial(take_items, report))
+        if n_threads > 1:
+            _run_together(work, n_threads, errors)
+        else:
+            work()
+    return [results[index] for index in range(len(items))]
+
+
+def _run_together(work: Callable[[], None], n_threads: int, errors: list[BaseException]) -> None:
+    """Run `work` on the calling thread and on new ones, and raise the first exception.
+
+    A ThreadPoolExecutor refuses work once the main thread has ended, and makes the program wait
+    for the work of a daemon thread.
+    """
+
+    finished = threading.Semaphore(0)
+
+    def work_and_keep_errors() -> None:
+        try:
+            work()
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            finished.release()
+
+    threads = [
+        threading.Thread(target=work_and_keep_errors, daemon=True) for _ in range(n_threads - 1)
+    ]
     try:
-        with progress_bar(label) as report, _blas_limit.hold(1):
-            results = []
-            for result in pool.map(function, items):
-                results.append(result)
-                if report:
-                    report(len(results), len(items))
-            return results
-    finally:
-        cancelled.set()
-        pool.shutdown(cancel_futures=True)
+        with on_all_cpus():
+            for thread in threads:
+                thread.start()
+        work()
+        for _ in threads:
+            finished.acquire()  # An interrupted `join` can take a running thread for finished.
+    except BaseException as error:  # Ctrl-C too, which only the main thread hears.
+        errors.append(error)
+    for thread in filter(threading.Thread.is_alive, threads):
+        thread.join()
+    if errors:
+        raise errors[0]
