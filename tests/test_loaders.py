@@ -1,4 +1,6 @@
 import os
+import warnings
+import zlib
 from pathlib import Path
 
 import h5py
@@ -9,7 +11,7 @@ from PIL import Image
 from scipy.io import savemat
 from scipy.sparse import csc_array
 
-from subspan.datasets import load_hopkins155, load_image_folder, load_mat
+from subspan.datasets import _mat_variables, load_hopkins155, load_image_folder, load_mat
 
 X = np.random.default_rng(0).integers(255, size=(6, 20)).astype(float)
 Y = np.array([1, 1, 2, 2, 3, 3])
@@ -86,26 +88,108 @@ def test_wrong_arguments(save, wrong):
         load_mat(save(X=X, y=Y), **wrong)
 
 
-def test_version_7_3(tmp_path):
-    path, sparse = tmp_path / "new.mat", csc_array(X[:, :7])
+def save_version_7_3(path, sparse, names=NAMES):
     with h5py.File(path, "w", userblock_size=512) as file:
         file["obj/X"], file["y"] = X.T, Y[None].astype(float)
         file["S/data"] = sparse.data
         file["S/ir"], file["S/jc"] = sparse.indices.astype("u8"), sparse.indptr.astype("u8")
         file["S"].attrs["MATLAB_sparse"] = np.uint64(6)
-        for index, name in enumerate(NAMES):
-            file[f"#refs#/{index}"] = np.frombuffer(name.encode("utf-16-le"), "u2")[:, None]
-            file[f"#refs#/{index}"].attrs["MATLAB_class"] = np.bytes_("char")
+        for index, name in enumerate(names):
+            letters = np.frombuffer(name.encode("utf-16-le"), "u2")[:, None]
+            node = file.create_dataset(
+                f"#refs#/{index}", data=letters if name else np.zeros(2, "u8")
+            )
+            node.attrs["MATLAB_class"] = np.bytes_("char")
+            if not name:
+                node.attrs["MATLAB_empty"] = np.uint8(1)
         references = [[file[f"#refs#/{index}"].ref for index in range(6)]]
         file.create_dataset("names", data=references, dtype=h5py.ref_dtype)
     with path.open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+    return path
+
+
+def test_version_7_3(tmp_path):
+    path = save_version_7_3(tmp_path / "new.mat", csc_array(X[:, :7]))
     samples, y = load_mat(path, "obj.X", "y")
     assert_array_equal(samples, X)
     assert_array_equal(y, Y)
     samples, y = load_mat(path, "S", "names")
     assert_array_equal(samples.toarray(), X[:, :7])
     assert_array_equal(y, NAMES)
+
+
+def test_an_empty_string_among_the_labels(save, tmp_path):
+    names = ["cat", "", "horse", "horse", "", "cat"]
+    for stored in (
+        np.array(names),
+        cell(*names),
+        cell(*(name or np.empty((0, 0)) for name in names)),
+    ):
+        assert_array_equal(load_mat(save(X=X, y=stored))[1], names)
+    path = save_version_7_3(tmp_path / "new.mat", csc_array(X), names)
+    assert_array_equal(load_mat(path, "S", "names")[1], names)
+
+
+def test_labels_in_a_cell_of_numbers(save):
+    assert_array_equal(load_mat(save(X=X, y=cell(*Y)))[1], Y, strict=True)
+
+
+@pytest.mark.parametrize("integer", [np.int8, np.uint8, np.uint64])
+def test_any_integer_type_serves_as_an_argument(save, faces, integer):
+    assert_array_equal(load_mat(save(X=X.T), sample_axis=integer(1))[0], X)
+    shape = np.array([100, 120], integer)
+    assert_array_equal(load_image_folder(faces, shape)[0], load_image_folder(faces, (100, 120))[0])
+
+
+@pytest.mark.parametrize(
+    ("array", "position", "value"),
+    [
+        ("indices", 1, 2**30),
+        ("indices", 1, 6),
+        ("indices", 1, -1),
+        ("indptr", 1, 2**30),
+        ("indptr", 2, 0),
+    ],
+)
+def test_a_sparse_variable_with_damaged_indices(save, tmp_path, array, position, value):
+    intact, damaged = csc_array(X), csc_array(X)
+    getattr(damaged, array)[position] = value
+    path = save(X=intact, y=Y)
+    stored = (getattr(matrix, array).astype("i4").tobytes() for matrix in (intact, damaged))
+    path.write_bytes(path.read_bytes().replace(*stored))
+    for file in path, save_version_7_3(tmp_path / "new.mat", damaged):
+        with pytest.raises(ValueError, match=r"cannot be read.*sparse variable"):
+            load_mat(file)
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize(
+    "samples", [X, csc_array(X), cell(csc_array(X))], ids=["dense", "sparse", "cell"]
+)
+def test_a_variable_with_a_damaged_type(save, samples, compressed):
+    path = save(X=samples)
+    header, variable = path.read_bytes()[:128], bytearray(path.read_bytes()[128:])
+    variable[variable.index(X[:2, 0].tobytes()) - 8] = 0  # The tag of the values.
+    if compressed:
+        variable = zlib.compress(variable)
+        header += np.array([15, len(variable)], "u4").tobytes()
+    path.write_bytes(header + variable)
+    with pytest.raises(ValueError, match=r"cannot be read.*unknown type"):
+        load_mat(path, sample_axis=0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_warning_from_scipy_is_not_a_damaged_file(save, monkeypatch):
+    path = save(X=csc_array(X), y=Y)
+    assert_array_equal(load_mat(path)[0].toarray(), X)
+
+    def loadmat(*_, **__):
+        warnings.warn("A default will change.", DeprecationWarning, stacklevel=2)
+
+    monkeypatch.setattr(_mat_variables, "loadmat", loadmat)
+    with pytest.raises(DeprecationWarning):
+        load_mat(path)
 
 
 def test_unreadable_files(save):
@@ -125,9 +209,13 @@ def test_hopkins155_folder(tmp_path):
         (tmp_path / name).mkdir()
         savemat(tmp_path / name / f"{name}_truth.mat", LAYOUTS["motion"])
         (tmp_path / name / f"._{name}_truth.mat").write_text("resource fork")
+    (tmp_path / "again").symlink_to("arm")
     sequences = load_hopkins155(tmp_path)
     assert list(sequences) == ["arm", "cars1"]
     assert_array_equal(sequences["arm"][0], X)
+    (tmp_path / "chosen").mkdir()
+    (tmp_path / "chosen/cars1").symlink_to("../cars1")
+    assert list(load_hopkins155(tmp_path / "chosen")) == ["cars1"]
 
 
 @pytest.fixture
@@ -157,6 +245,120 @@ def test_colour_and_deep_images_keep_their_levels(tmp_path):
     Image.new("RGB", (2, 2), (90, 90, 90)).quantize().save(tmp_path / "a/2.gif")
     Image.fromarray(np.full((2, 2), 40_000, np.uint16)).save(tmp_path / "a/3.png")
     assert_allclose(load_image_folder(tmp_path)[0][:, 0], [90, 90, 40_000])
+
+
+@pytest.fixture
+def reread(tmp_path):
+    """Saves images as one file, alone in its folder, and loads them."""
+
+    def reread(name, first, *rest, image_shape=None, **options):
+        (tmp_path / name / "a").mkdir(parents=True)
+        options |= {"save_all": True, "append_images": rest} if rest else {}
+        first.save(tmp_path / name / "a" / name, **options)
+        samples, y = load_image_folder(tmp_path / name, image_shape, flatten=False)
+        assert list(y) == ["a"] * len(samples)
+        return samples
+
+    return reread
+
+
+PAGES = X.reshape(6, 4, 5).astype(np.uint8)
+
+
+@pytest.mark.parametrize("mode", ["L", "LA", "P", "RGB", "RGBA", "CMYK", "I", "F"])
+def test_every_mode_keeps_its_levels(reread, mode):
+    assert_array_equal(reread("1.tif", Image.fromarray(PAGES[0]).convert(mode)), PAGES[:1])
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype"),
+    [("1.png", "<u2"), ("1.pgm", "<u2"), ("1.tif", "<u2"), ("1.tif", ">u2"), ("1.tif", "f4")],
+)
+def test_deep_images_keep_their_levels(reread, name, dtype):
+    levels = (257.0 * PAGES[0] - 3 * (dtype == "f4")).astype(dtype)
+    assert_array_equal(reread(name, Image.fromarray(levels))[0], levels)
+
+
+def test_colour_of_16_bits_warns_of_its_loss(tmp_path):
+    def chunk(content):
+        size, checksum = len(content) - 4, zlib.crc32(content)
+        return size.to_bytes(4) + content + checksum.to_bytes(4)
+
+    header = b"IHDR" + 2 * (1).to_bytes(4) + bytes([16, 2, 0, 0, 0])
+    pixel = b"IDAT" + zlib.compress(b"\0" + 3 * (40_000).to_bytes(2))
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/1.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, [header, pixel, b"IEND"]))
+    )
+    with pytest.warns(UserWarning, match="upper 8"):
+        assert load_image_folder(tmp_path)[0].item() == 40_000 // 256
+
+
+@pytest.mark.parametrize("name", ["1.png", "1.tif", "1.webp"])
+@pytest.mark.parametrize("mode", ["RGBA", "LA"])
+@pytest.mark.parametrize(
+    ("ink", "expected"), [(0, 255 - PAGES[0]), (255, PAGES[0])], ids=["black", "white"]
+)
+def test_ink_on_a_transparent_ground(reread, name, mode, ink, expected):
+    image = Image.new(mode[:-1], (5, 4), f"rgb({ink}, {ink}, {ink})")
+    image.putalpha(Image.fromarray(PAGES[0]))
+    assert_allclose(reread(name, image, lossless=True)[0], expected, atol=1e-4)
+
+
+def test_a_colour_that_stands_for_transparent(reread):
+    levels = np.array([[0, 1, 100]], np.uint8)
+    grey, deep = Image.fromarray(levels), Image.fromarray(levels.astype(np.uint16))
+    for name, image, key, white in [
+        ("grey.png", grey, 0, 255),
+        ("colour.png", grey.convert("RGB"), (0, 0, 0), 255),
+        ("palette.png", grey.convert("P"), 0, 255),
+        ("palette.gif", grey.convert("P"), 0, 255),
+        ("deep.png", deep, 0, 65535),
+    ]:
+        assert_array_equal(reread(name, image, transparency=key), [[[white, 1, 100]]])
+
+
+@pytest.mark.parametrize("name", ["1.tif", "1.gif", "1.png", "1.webp"])
+def test_each_page_or_frame_is_a_sample(reread, name):
+    assert_array_equal(reread(name, *map(Image.fromarray, PAGES), lossless=True), PAGES)
+
+
+def test_previews_are_no_samples(reread):
+    page, preview = Image.fromarray(PAGES[0]), Image.new("L", (2, 2))
+    assert reread("1.jpg", page.copy(), preview.copy(), format="MPO").shape == (1, 4, 5)
+    with pytest.raises(ValueError, match=r"1\.tif has an image of the shape \(2, 2\)"):
+        reread("1.tif", page, preview)
+    preview.encoderinfo = {"tiffinfo": {254: 1}}  # This tag marks a thumbnail.
+    assert_array_equal(reread("2.tif", page, preview), PAGES[:1])
+
+
+@pytest.mark.parametrize("name", ["1.png", "1.tif"])
+def test_an_image_is_turned_upright(reread, name):
+    exif = Image.Exif()
+    exif[0x0112] = 3  # Upside down.
+    assert_array_equal(reread(name, Image.fromarray(PAGES[0]), exif=exif)[0], PAGES[0, ::-1, ::-1])
+
+
+@pytest.mark.parametrize("image_shape", [(7, 7), (40, 40)])
+def test_resizing_stays_within_the_images_range(reread, image_shape):
+    edge = Image.fromarray(np.tile(np.repeat(np.uint8([10, 255]), 8), (16, 1)))
+    samples = reread("1.png", edge, image_shape=image_shape)
+    assert (samples.min(), samples.max()) == (10, 255)
+
+
+def test_linked_folders_are_followed_but_not_in_circles(faces, tmp_path_factory):
+    root = tmp_path_factory.mktemp("links")
+    (root / "a").symlink_to(faces / "yaleB01")
+    (root / "b").mkdir()
+    (root / "b/more").symlink_to(faces / "yaleB02")
+    (root / "b/back").symlink_to("..")
+    (root / "b/up").symlink_to("../..")
+    (faces / "yaleB02/round").symlink_to(root / "b")
+    (root / "c").symlink_to("gone")
+    with pytest.warns(UserWarning, match="c is a link to nothing"):
+        samples, y = load_image_folder(root)
+    assert_array_equal(samples, X[:4])
+    assert list(y) == ["a", "a", "b", "b"]
 
 
 def test_bad_image_folders(faces):

@@ -49,6 +49,7 @@ NON_NEGATIVE = number("a non-negative number", lambda value: value >= 0)
 SHARE = number("a number above 0 and at most 1", lambda value: 0 < value <= 1)
 FRACTION = number("a number from 0 to 1", lambda value: 0 <= value <= 1)
 COUNT = number("a positive integer below 2**31", lambda value: 0 < value < 2**31, Integral)
+INTEGER = number("an integer", lambda value: True, Integral)
 WHOLE = number("a non-negative integer", lambda value: value >= 0, Integral)
 JOBS = number("a non-zero integer", lambda value: value != 0, Integral) | NONE
 SEED = (

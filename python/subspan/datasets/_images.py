@@ -1,6 +1,8 @@
 """Reads a folder of images for each class."""
 
+import math
 from fnmatch import fnmatch
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -8,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subspan._data.parameters import COUNT, check
-from subspan._runtime.extras import needs_extra
 from subspan._runtime.memory import require_memory
 from subspan._types import Dense
+from subspan.datasets._folders import files_below
+from subspan.datasets._pages import count_pages, read_pages
 
 _SUFFIXES = {
-    *(".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".gif", ".png"),
-    *(".jpg", ".jpeg", ".jp2", ".tif", ".tiff", ".webp"),
+    *(".pbm", ".pgm", ".ppm", ".pnm", ".bmp", ".gif", ".png", ".apng", ".tga"),
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".j2k", ".tif", ".tiff", ".webp", ".avif"),
 }
 
 
@@ -26,7 +29,9 @@ def load_image_folder(
 ) -> tuple[Dense, NDArray[np.str_]]:
     """Read grey images from one subfolder for each class, in the order of their names.
 
-    Hidden files, and files without an image's suffix, are passed over.
+    Hidden files, and files without an image's suffix, are passed over, and links are followed.
+    Each page of a TIFF and each frame of an animation is a sample. A transparent image is put on
+    white, or on black if all that it shows is nearly white.
 
     Parameters
     ----------
@@ -41,52 +46,40 @@ def load_image_folder(
     Returns
     -------
     X : ndarray of shape (n_samples, height * width)
-        Grey levels in the files' own range, in float32, row after row.
+        Grey levels in float32, row after row. They run from 0 to 255, or to 65535 for a grey file
+        of more than 8 bits. A grey TIFF of floats or 32-bit integers keeps its values. Resizing
+        stays within each image's own darkest and lightest level.
     y : ndarray of shape (n_samples,)
         The subfolders' names.
     """
     if image_shape is not None:
         if np.shape(image_shape) != (2,):
             raise ValueError(f"image_shape must be (height, width), not {image_shape!r}.")
-        for side in image_shape:
-            check("Each side of image_shape", side, COUNT)
+        height, width = (check("Each side of image_shape", side, COUNT) for side in image_shape)
+        image_shape = height, width
     root = Path(folder)
     files = [
         path
-        for subfolder in sorted(root.iterdir())
-        for path in sorted(subfolder.rglob("*"))
-        if path.suffix.lower() in _SUFFIXES
-        and not any(part.startswith(".") for part in path.relative_to(root).parts)
+        for path in files_below(root)
+        if path.parent != root
+        and path.suffix.lower() in _SUFFIXES
         and not (exclude and fnmatch(path.name, exclude))
-        and path.is_file()
     ]
     if not files:
         raise ValueError(f"{folder} has no subfolder with images. Each class needs its own.")
+    classes = [path.relative_to(root).parts[0] for path in files]
+    y = np.repeat(classes, [count_pages(path) for path in files])
 
-    height, width = image_shape or _read(files[0], None).shape
-    advice = "Pass a smaller image_shape."
-    require_memory(4 * len(files) * height * width, "Reading the images", len(files), advice)
-    X = np.empty((len(files), height, width), np.float32)
-    for row, path in zip(X, files, strict=True):
-        image = _read(path, image_shape)
-        if image.shape != row.shape:
+    pages = ((path, page) for path in files for page in read_pages(path, image_shape))
+    first = next(pages)
+    shape, advice = first[1].shape, "Pass a smaller image_shape."
+    require_memory(4 * len(y) * math.prod(shape), "Reading the images", len(y), advice)
+    X = np.empty((len(y), *shape), np.float32)
+    for row, (path, page) in zip(X, chain([first], pages), strict=True):
+        if page.shape != shape:
             raise ValueError(
-                f"{path} has the shape {image.shape}, but {files[0]} has {row.shape}. Pass "
-                "image_shape to resize them, or exclude to pass over some."
+                f"{path} has an image of the shape {page.shape}, but {files[0]} starts with "
+                f"{shape}. Pass image_shape to resize them, or exclude to pass over some."
             )
-        row[:] = image
-    y = np.array([path.relative_to(root).parts[0] for path in files])
+        row[:] = page
     return X.reshape(len(X), -1) if flatten else X, y
-
-
-def _read(path: Path, shape: tuple[int, int] | None) -> Dense:
-    with needs_extra("io", "load_image_folder"):
-        from PIL import Image, ImageOps
-    try:
-        with Image.open(path) as file:
-            image = ImageOps.exif_transpose(file).convert("F")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise ValueError(
-            f"{path} cannot be read as an image ({error}). Pass over it with exclude."
-        ) from error
-    return np.asarray(image if shape is None else image.resize((shape[1], shape[0])))

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, issparse
 
+from subspan._data.parameters import INTEGER, NONE, check
 from subspan._types import Dense, Matrix
+from subspan.datasets._folders import files_below
 from subspan.datasets._mat_variables import read_variables
 
 
@@ -48,6 +50,7 @@ def load_mat(
         If the file is unreadable or ambiguous. The message lists the variables, and names the
         argument that settles it.
     """
+    sample_axis = check("sample_axis", sample_axis, INTEGER | NONE)
     file = _MatFile(Path(path))
     if variable is None and labels in (None, "s") and sample_axis is None and file.is_motion():
         return file.trajectories(), file.labels("s")
@@ -90,8 +93,9 @@ def load_hopkins155(folder: str | PathLike[str]) -> dict[str, tuple[Dense, NDArr
     dict
         From each sequence's name to X, of shape (n_points, 2 * n_frames), and the labels.
     """
+    paths = (path for path in files_below(Path(folder)) if path.name.endswith("_truth.mat"))
     sequences = {}
-    for path in sorted(Path(folder).resolve(strict=True).rglob("[!.]*_truth.mat")):
+    for path in {(path.name, path.resolve()): path for path in paths}.values():  # Links may meet.
         file, name = _MatFile(path), path.name.removesuffix("_truth.mat")
         if not file.is_motion():
             file.refuse("A motion sequence needs x, of shape 3 x points x frames, and labels s")
