@@ -1,22 +1,29 @@
 // Lowers a partition's cut directly. Eigenvectors only solve a relaxation, which prefers halving a
-// long, thin cluster to parting two that touch.
+// long, thin cluster to parting two that touch, and they cost nodes times clusters.
 #pragma once
 
 #include <cstdint>
 
-#include "linalg/types.hpp"
+#include "spectral/level.hpp"
 
 namespace subspan {
 
 struct CutOptions {
-  Index cycles;
+  int clusters;
+  int effort;  // How many independent starts are combined.
+  double toll;
   std::uint64_t seed = 0;
 };
 
-// Lowers Σ_clusters (cut + toll) / mass by a multilevel local search. The toll is a tenth of the
-// mean cluster's volume, so that a few stray nodes make no cluster. The graph is symmetric, its
-// diagonal is ignored, and the masses are positive. No cluster is emptied.
-Indices lower_cut(const SparseView& graph, const Vector& masses, Indices labels,
-                  const CutOptions& options);
+struct Cut {
+  Labels labels;
+  double objective;
+  double toll;  // The given one, or a sixteenth of it if the graph has clear but unequal parts.
+};
+
+// Lowers Σ_clusters (cut / mass + toll / (clusters × share)). A cluster of the mean size pays the
+// toll once, and a few stray nodes would pay it many times over. Masses and shares are positive. No
+// cluster is empty, and there are fewer than asked for only if there are fewer nodes.
+Cut lowest_cut(const Level& level, const CutOptions& options);
 
 }  // namespace subspan

@@ -3,145 +3,169 @@
 #include <limits>
 
 #include "linalg/products.hpp"
-#include "linalg/random.hpp"
+#include "runtime/simd.hpp"
+#include "spectral/seeding.hpp"
 
-// Every point has unit length, so ‖x − c‖² = 1 + ‖c‖² − 2cᵀx.
 namespace subspan {
 namespace {
 
 constexpr int kMaxSweeps = 100;
 // The restarts see this many points for each cluster, and only the winner sees them all.
 constexpr Index kPointsPerCluster = 1000;
+constexpr Index kPointsPerTask = 1024;
 
-struct Partition {
-  Matrix centres;
-  Indices labels;
-  double cost = std::numeric_limits<double>::infinity();
-};
-
-// Centres at the pivots of a column-pivoted QR (Damle, Minden and Ying): it needs no seed, and it
-// finds every cluster of a nearly ideal embedding, however small.
-Matrix pivoted_centres(const Matrix& points, const Vector& lengths, Index clusters) {
-  Matrix centres(points.rows(), clusters), basis = Matrix::Zero(points.rows(), clusters);
-  Vector unexplained = Vector::Ones(points.cols());
-  for (Index c = 0; c < clusters; ++c) {
-    Index pivot = 0;
-    unexplained.cwiseProduct(lengths.cwiseAbs2()).maxCoeff(&pivot);
-    centres.col(c) = points.col(pivot);
-    basis.col(c) = (centres.col(c) - basis * (basis.transpose() * centres.col(c))).normalized();
-    unexplained -= (points.transpose() * basis.col(c)).cwiseAbs2();
-  }
-  return centres;
-}
-
-// Greedy k-means++: each centre is the best of a few draws in proportion to squared distance.
-Matrix sampled_centres(const Matrix& points, Index clusters, Random random) {
-  const Index n = points.cols(), draws = 2 + Index(std::log(double(clusters)));
-  Matrix centres(points.rows(), clusters), drawn(points.rows(), draws), distances(n, draws);
-  Vector nearest = Vector::Constant(n, 4), cumulative(n);
-  for (Index c = 0; c < clusters; ++c) {
-    std::partial_sum(nearest.begin(), nearest.end(), cumulative.begin());
-    for (Index draw = 0; draw < draws; ++draw) {
-      const double target = random.uniform() * cumulative[n - 1];
-      drawn.col(draw) = points.col(
-          std::upper_bound(cumulative.begin(), cumulative.end() - 1, target) - cumulative.begin());
-    }
-    distances.noalias() = points.transpose() * drawn;
-    for (auto column : distances.colwise()) {
-      column = (2 - 2 * column.array()).max(0.0).min(nearest.array());
-    }
-    Index best = 0;
-    if (c > 0) distances.colwise().sum().minCoeff(&best);
-    centres.col(c) = drawn.col(best);
-    nearest = distances.col(best);
-  }
-  return centres;
-}
-
-// Keeps the nearer of each point's present centre and centre `c`.
-SUBSPAN_WIDE void keep_nearer(const double* products, double offset, double c, Index n,
-                              double* __restrict nearest, double* __restrict labels) {
-  for (Index i = 0; i < n; ++i) {
-    const double distance = offset - 2 * products[i];
-    labels[i] = distance < nearest[i] ? c : labels[i];
-    nearest[i] = std::min(distance, nearest[i]);
-  }
-}
-
-Partition lloyd(const Matrix& points, Matrix centres) {
-  const Index n = points.cols(), clusters = centres.cols();
-  Indices labels = Indices::Constant(n, -1);
-  Vector nearest(n), assigned(n), sizes = Vector::Zero(clusters);
-  Matrix sums = Matrix::Zero(points.rows(), clusters);
-  const auto move = [&](Index i, int to) {
-    if (labels[i] >= 0) {
-      sums.col(labels[i]) -= points.col(i);
-      sizes[labels[i]] -= 1;
-    }
-    labels[i] = to;
-    sums.col(to) += points.col(i);
-    sizes[to] += 1;
-  };
-  PerThread<Matrix> products;
-  for (int sweep = 0; sweep < kMaxSweeps; ++sweep) {
-    const Vector offsets = 1 + centres.colwise().squaredNorm().array();
-    nearest.setConstant(std::numeric_limits<double>::infinity());
-    assigned.setZero();
-    parallel_blocks(n, 1024, [&](Block block) {
-      products[block].noalias() = points.middleCols(block.begin, block.size).transpose() * centres;
+// Each point's nearest centre, as the least ‖c‖² − 2cᵀx. `Points` is any Eigen expression.
+template <class Points>
+void assign(const Points& points, const Matrix& centres, Vector& assigned) {
+  const Vector offsets = centres.colwise().squaredNorm();
+  PerThread<Matrix> tiles;
+  parallel_blocks(points.cols(), kPointsPerTask, [&](Block block) {
+    Matrix& products = tiles[block];
+    products.noalias() = points.middleCols(block.begin, block.size).transpose() * centres;
+    vectorised([first = products.data(), offset = offsets.data(), labels = &assigned[block.begin],
+                n = block.size, clusters = centres.cols()](auto) SUBSPAN_INLINE {
+      double nearest[kPointsPerTask];
+      for (Index i = 0; i < n; ++i) nearest[i] = std::numeric_limits<double>::infinity();
       for (Index c = 0; c < clusters; ++c) {
-        keep_nearer(products[block].col(c).data(), offsets[c], double(c), block.size,
-                    &nearest[block.begin], &assigned[block.begin]);
+        const double own = offset[c];
+#pragma omp simd
+        for (Index i = 0; i < n; ++i) {
+          const double distance = own - 2 * first[c * n + i];
+          labels[i] = distance < nearest[i] ? double(c) : labels[i];
+          nearest[i] = distance < nearest[i] ? distance : nearest[i];
+        }
       }
     });
+  });
+}
+
+template <class Points>
+KMeans lloyd(const Points& points, const Vector& weights, Matrix centres) {
+  const Index n = points.cols(), clusters = centres.cols();
+  Indices labels = Indices::Constant(n, -1), sizes = Indices::Zero(clusters);
+  Vector assigned = Vector::Zero(n), masses = Vector::Zero(clusters), errors(n);
+  Matrix sums = Matrix::Zero(points.rows(), clusters);
+  const auto add = [&](Index i, int sign) {
+    sums.col(labels[i]) += sign * weights[i] * points.col(i);
+    masses[labels[i]] += sign * weights[i];
+    sizes[labels[i]] += sign;
+  };
+  const auto move = [&](Index i, int to) {
+    if (labels[i] >= 0) add(i, -1);
+    labels[i] = to;
+    add(i, 1);
+  };
+  const auto measure = [&] {
+    parallel_for(n, 8 * grain(points.rows()), [&](Index i) {
+      const double error = (points.col(i) - centres.col(labels[i])).squaredNorm();
+      errors[i] = error > 1e-24 * centres.col(labels[i]).squaredNorm() ? error : 0;
+    });
+  };
+  for (int sweep = 0; sweep < kMaxSweeps; ++sweep) {
+    poll();
+    assign(points, centres, assigned);
     Index moved = 0;
     for (Index i = 0; i < n; ++i) {
       if (labels[i] == int(assigned[i])) continue;
       move(i, int(assigned[i]));
       ++moved;
     }
+    if (sizes.minCoeff() == 0) measure();
     for (int c = 0; c < clusters; ++c) {
       // An empty cluster takes the point that is served worst, unless all are served exactly.
       Index worst = 0;
-      if (sizes[c] == 0 && nearest.maxCoeff(&worst) > 1e-12) {
-        move(worst, c);
-        nearest[worst] = 0;
-        moved = n;
-      }
-      if (sizes[c] > 0) centres.col(c) = sums.col(c) / sizes[c];
+      if (sizes[c] > 0 || !(errors.maxCoeff(&worst) > 0)) continue;
+      sums.col(c).setZero();
+      masses[c] = errors[worst] = 0;
+      move(worst, c);
+      moved = n;
+    }
+    for (int c = 0; c < clusters; ++c) {
+      if (sizes[c] > 0) centres.col(c) = sums.col(c) / masses[c];
     }
     if (moved <= n / 10000) break;
   }
-  const double cost = double(n) - centres.colwise().squaredNorm().dot(sizes.transpose());
-  return {std::move(centres), std::move(labels), cost};
+  measure();
+  return {std::move(labels), std::move(centres), errors.dot(weights)};
 }
 
-Indices kmeans(const Matrix& points, const Vector& lengths, const KMeansOptions& options) {
+// The first run starts from `given`, unless that is empty.
+KMeans best_run(const Matrix& points, const Vector& weights, const Matrix& given,
+                const KMeansOptions& options) {
+  constexpr Index kRunsAtOnce = 64;
+  KMeans best;
+  for (Index first = 0; first < options.restarts; first += kRunsAtOnce) {
+    std::vector<KMeans> runs(std::min(kRunsAtOnce, options.restarts - first));
+    parallel_tasks(std::ssize(runs), [&](Index task, int) {
+      const Random random(options.seed, first + task);
+      const bool is_given = first + task == 0 && given.size() > 0;
+      runs[task] =
+          lloyd(points, weights,
+                is_given ? given : sampled_centres(points, weights, options.clusters, random));
+    });
+    // An earlier run wins ties, so rounding does not choose between equal partitions.
+    for (KMeans& run : runs) {
+      if (best.labels.size() == 0 || run.cost < best.cost * (1 - 1e-9)) best = std::move(run);
+    }
+  }
+  return best;
+}
+
+template <class Points>
+KMeans cluster(const Points& points, const Vector& weights, const Matrix& given,
+               const KMeansOptions& options) {
   const Index n = points.cols(), sample_size = kPointsPerCluster * options.clusters;
-  Matrix pivots = pivoted_centres(points, lengths, options.clusters);
-  Matrix sample;
-  if (n > 2 * sample_size) {
-    Random random(options.seed, 0);
-    sample.resize(points.rows(), sample_size);
-    for (auto column : sample.colwise()) column = points.col(Index(random.uniform() * double(n)));
-    sample.leftCols(options.clusters) = pivots;  // Small clusters stay in view.
+  if (n <= 2 * sample_size) return best_run(points, weights, given, options);
+
+  // Half of a point's chance follows its weight, and half its share of the squared lengths, so
+  // that small, far clusters stay in view. Its weight in the sample undoes that bias.
+  Vector chances(n);
+  parallel_for(n, 8 * grain(points.rows()),
+               [&](Index i) { chances[i] = weights[i] * points.col(i).squaredNorm(); });
+  chances = chances / std::max(chances.sum(), 1e-300) + weights / weights.sum();
+  chances = (chances * (double(sample_size) / 2)).cwiseMin(1.0);
+  Random random(options.seed, std::uint64_t(-1));
+  std::vector<Index> drawn;
+  for (Index i = 0; i < n; ++i) {
+    if (random.uniform() < chances[i]) drawn.push_back(i);
   }
-  const Matrix& seen = sample.size() > 0 ? sample : points;
-  std::vector<Partition> runs(options.restarts);
-  parallel_tasks(options.restarts, [&](Index run, int) {
-    runs[run] =
-        lloyd(seen, run == 0 ? pivots
-                             : sampled_centres(seen, options.clusters, Random(options.seed, run)));
-  });
-  // An earlier run wins ties, so rounding does not choose between equal partitions.
-  Partition* best = &runs[0];
-  for (Partition& run : runs) {
-    if (run.cost < best->cost - 1e-10 * double(n)) best = &run;
+  Matrix sample(points.rows(), std::ssize(drawn) + given.cols());
+  Vector sample_weights = Vector::Constant(sample.cols(), weights.mean());
+  for (Index s = 0; s < std::ssize(drawn); ++s) {
+    sample.col(s) = points.col(drawn[s]);
+    sample_weights[s] = weights[drawn[s]] / chances[drawn[s]];
   }
-  return sample.size() > 0 ? lloyd(points, best->centres).labels : best->labels;
+  if (given.size() > 0) sample.rightCols(given.cols()) = given;
+  if (sample.cols() == 0) return best_run(points, weights, given, options);
+  return lloyd(points, weights, best_run(sample, sample_weights, given, options).centres);
+}
+
+// Each feature's median over a spread of the points. Unlike the mean, one huge point leaves it.
+template <class T>
+Vector middle_of(const ViewOf<T>& points) {
+  const Index n = points.cols(), count = std::min<Index>(n, 31);
+  Vector middle(points.rows()), values(count);
+  for (Index f = 0; f < points.rows(); ++f) {
+    for (Index s = 0; s < count; ++s) values[s] = points(f, s * n / count);
+    std::nth_element(values.begin(), values.begin() + count / 2, values.end());
+    middle[f] = values[count / 2];
+  }
+  return middle;
 }
 
 }  // namespace
+
+template <class T>
+KMeans kmeans(const ViewOf<T>& points, const Vector& weights, const KMeansOptions& options) {
+  const Vector origin = middle_of(points);
+  KMeans found = cluster(points.template cast<double>().colwise() - origin,
+                         weights.size() > 0 ? weights : Vector::Ones(points.cols()), {}, options);
+  found.centres.colwise() += origin;
+  return found;
+}
+
+template KMeans kmeans(const ViewOf<double>&, const Vector&, const KMeansOptions&);
+template KMeans kmeans(const ViewOf<float>&, const Vector&, const KMeansOptions&);
 
 Indices cluster_directions(const View& embedding, const KMeansOptions& options) {
   const Vector lengths = embedding.colwise().norm();
@@ -155,20 +179,14 @@ Indices cluster_directions(const View& embedding, const KMeansOptions& options) 
   Matrix points = allocate(embedding.rows(), std::ssize(placed));
   parallel_for(points.cols(), grain(points.rows()),
                [&](Index i) { points.col(i) = embedding.col(placed[i]) / lengths[placed[i]]; });
-  const Indices found = kmeans(points, lengths(placed), options);
+  const Matrix pivots = pivoted_centres(points, lengths(placed), options.clusters);
+  const Indices found = cluster(points, Vector::Ones(points.cols()), pivots, options).labels;
   Indices sizes = Indices::Zero(options.clusters);
   for (const int label : found) ++sizes[label];
   int largest = 0;
   sizes.maxCoeff(&largest);
   labels.setConstant(largest);
   labels(placed) = found;
-
-  Indices number = Indices::Constant(options.clusters, -1);
-  int next = 0;
-  for (int& label : labels) {
-    if (number[label] < 0) number[label] = next++;
-    label = number[label];
-  }
   return labels;
 }
 

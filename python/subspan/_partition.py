@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from subspan import _core, spectral
-from subspan._data.arrays import in_safe_range, row_lengths
+from subspan._data.arrays import in_safe_range
 from subspan._data.checks import check_matrix
 from subspan._data.labels import by_first_appearance
 from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix, Sparse
+from subspan.spectral import cuts
 
 
 class Layout(NamedTuple):
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
 
 
 class Refiner:
-    """Labels one graph under any seed, with `_core.refine_labels`."""
+    """Labels one graph under any seed, with `cuts.refined_cut`."""
 
     def __init__(self, graph: Matrix, layout: Layout) -> None:
         if isinstance(graph, np.ndarray):
@@ -45,10 +45,11 @@ class Refiner:
         self._lengths = _edge_lengths(self._graph, self._order, layout)
 
     def labels(self, vectors: Dense, n_init: int, seed: int) -> Integers:
-        """Cluster an embedding, and lower the cut in `n_init` cycles."""
-        start = spectral.assign_labels(vectors[self._order], vectors.shape[1], n_init, seed)
-        options = self._graph, self._lengths, start.astype(float), n_init, seed
-        found = run(lambda: _core.refine_labels(*options))
+        """Lower the cut from `n_init` starts, into as many clusters as there are vectors."""
+        k, lengths = vectors.shape[1], self._lengths
+        found = run(
+            lambda: cuts.refined_cut(self._graph, k, lengths=lengths, effort=n_init, seed=seed)
+        ).labels
         return by_first_appearance(found[np.argsort(self._order)])
 
 
@@ -58,13 +59,5 @@ def _sparse(graph: Matrix) -> Sparse:
 
 def _edge_lengths(graph: Sparse, order: Integers, layout: Layout) -> Dense:
     """For a graph whose node i is sample ``order[i]``."""
-    starts, ends = np.repeat(order, np.diff(graph.indptr)), order[graph.indices]
-    if layout.gram is None:
-        X = check_matrix(in_safe_range(layout.X)[0][order], "X")
-        products, squares = run(lambda: _core.edge_products(graph, X)), row_lengths(X) ** 2
-        squares = squares[np.argsort(order)]
-    else:
-        products, squares = layout.gram[starts, ends], layout.gram.diagonal()
-    products = np.abs(products) if layout.is_unit else products
-    lengths: Dense = np.sqrt(np.maximum(squares[starts] + squares[ends] - 2 * products, 0))
-    return lengths
+    X = check_matrix(in_safe_range(layout.X)[0][order], "X")
+    return run(lambda: cuts.edge_lengths(graph, X, layout.is_unit))

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from subspan import _core, spectral
 from subspan._anchors import tally
 from subspan._auto._candidates import QUALITY_SOURCES, Source, affinities
 from subspan._auto._trial import Trial
@@ -15,6 +14,7 @@ from subspan._runtime.threads import run
 from subspan._samples import Samples
 from subspan._stages import Recipe
 from subspan._types import Dense, Integers, Sparse
+from subspan.spectral import cuts
 
 _LEAST_TO_SPLIT = 4
 # Samples along a line leave gaps by chance, and a ratio of two tiny conductances means nothing.
@@ -50,8 +50,7 @@ def _quality(graph: Sparse, labels: Integers) -> float:
 
 
 def _bisection(graph: Sparse) -> Integers:
-    start = spectral.assign_labels(spectral.embed(graph, 2).vectors, 2, 2, 0).astype(float)
-    return run(lambda: _core.refine_labels(graph, np.ones(graph.nnz), start, 2, 0))
+    return run(lambda: cuts.refined_cut(graph, 2, effort=2)).labels
 
 
 def _conductances(graph: Sparse, labels: Integers) -> Dense:

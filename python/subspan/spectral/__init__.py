@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from subspan import _core
 from subspan._data.arrays import dense, entries
 from subspan._data.checks import check_matrix, check_square
+from subspan._data.labels import by_first_appearance
 from subspan._data.parameters import COUNT, FLAG, check, draw_seed
 from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
+from subspan.spectral import cuts
 
 __all__ = ["Embedding", "assign_labels", "embed"]
 
@@ -51,7 +52,7 @@ def embed(graph: MatrixLike, n_components: int, self_loops: bool = False) -> Emb
     if n_components > weights.shape[0]:
         raise ValueError(f"n_components={n_components} exceeds the {weights.shape[0]} samples.")
     values, vectors, converged = run(
-        lambda: _core.spectral_embedding(weights, n_components, self_loops), "Eigenvectors"
+        lambda: cuts.eigenvectors(weights, int(n_components), bool(self_loops)), "Eigenvectors"
     )
     if not converged:
         warnings.warn(
@@ -86,7 +87,11 @@ def assign_labels(
     points, seed = dense(check_matrix(vectors, "vectors"), np.float64), draw_seed(random_state)
     if n_clusters > len(points):
         raise ValueError(f"n_clusters={n_clusters} exceeds the {len(points)} samples.")
-    return run(lambda: _core.cluster_directions(points, n_clusters, n_init, seed), "k-means")
+    labels = run(
+        lambda: cuts.cluster_directions(points, int(n_clusters), restarts=int(n_init), seed=seed),
+        "k-means",
+    )
+    return by_first_appearance(labels)
 
 
 def _check_graph(graph: MatrixLike) -> Matrix:

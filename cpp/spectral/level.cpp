@@ -1,0 +1,140 @@
+#include "spectral/level.hpp"
+
+#include <utility>
+
+#include "runtime/parallel.hpp"
+
+namespace subspan {
+namespace {
+
+constexpr Index kEdgesPerTask = 1 << 17;
+
+void append_groups(const Level& fine, const Labels& groups, const Members& members, int first,
+                   int end, Tally& ties, Level& coarse) {
+  coarse.nodes.reserve(end - first);
+  coarse.starts.reserve(end - first + 1);
+  for (int group = first; group < end; ++group) {
+    Part part;
+    for (const int i : members[group]) {
+      part = part.joined(fine.nodes[i], 0);
+      ties.add(fine.edges_of(i), groups);
+    }
+    part.cut -= ties[group];
+    for (const int other : ties.keys()) {
+      if (other != group) coarse.edges.push_back({other, float(ties[other])});
+    }
+    ties.clear();
+    coarse.nodes.push_back(part);
+    coarse.starts.push_back(int(coarse.edges.size()));
+  }
+}
+
+Level concatenate(std::vector<Level>& pieces) {
+  Level whole;
+  std::size_t edges = 0;
+  for (const Level& piece : pieces) edges += piece.edges.size();
+  whole.edges.reserve(edges);
+  for (Level& stored : pieces) {
+    const Level piece = std::move(stored);
+    for (int i = 1; i <= piece.size(); ++i) {
+      whole.starts.push_back(int(whole.edges.size()) + piece.starts[i]);
+    }
+    whole.nodes.insert(whole.nodes.end(), piece.nodes.begin(), piece.nodes.end());
+    whole.edges.insert(whole.edges.end(), piece.edges.begin(), piece.edges.end());
+  }
+  return whole;
+}
+
+}  // namespace
+
+Part Level::total() const {
+  Part sum;
+  for (const Part& node : nodes) sum = sum.joined(node, 0);
+  return sum;
+}
+
+Members::Members(const Labels& labels, int count) : starts_(count + 2), nodes_(labels.size()) {
+  for (const int label : labels) ++starts_[label + 2];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  for (int i = 0; i < std::ssize(labels); ++i) nodes_[starts_[labels[i] + 1]++] = i;
+}
+
+Labels Members::ranks() const {
+  Labels ranks(nodes_.size());
+  for (int label = 0; label + 2 < std::ssize(starts_); ++label) {
+    int rank = 0;
+    for (const int i : (*this)[label]) ranks[i] = rank++;
+  }
+  return ranks;
+}
+
+int close_gaps(Labels& labels, int bound) {
+  Labels numbers(bound);
+  for (const int label : labels) numbers[label] = 1;
+  int count = 0;
+  for (int& number : numbers) count += std::exchange(number, count);
+  for (int& label : labels) label = numbers[label];
+  return count;
+}
+
+Labels compose(const Labels& outer, const Labels& inner) {
+  Labels labels(inner.size());
+  for (std::size_t i = 0; i < inner.size(); ++i) labels[i] = outer[inner[i]];
+  return labels;
+}
+
+Labels of_groups(const Labels& labels, const Labels& groups, int count) {
+  Labels coarse(count);
+  for (std::size_t i = 0; i < groups.size(); ++i) coarse[groups[i]] = labels[i];
+  return coarse;
+}
+
+int count_of(const Labels& labels) {
+  return labels.empty() ? 0 : *std::max_element(labels.begin(), labels.end()) + 1;
+}
+
+Level contract(const Level& fine, const Labels& groups, int count) {
+  const Members members(groups, count);
+  const Index tasks = std::min<Index>(block_count(std::ssize(fine.edges), kEdgesPerTask), count);
+  if (tasks <= 1) {
+    Level coarse;
+    coarse.edges.reserve(std::min(fine.edges.size(), std::size_t(count) * count));
+    Tally ties(count);
+    append_groups(fine, groups, members, 0, count, ties, coarse);
+    return coarse;
+  }
+  std::vector<Level> pieces(tasks);
+  std::vector<Tally> ties(thread_count(), Tally(count));
+  parallel_tasks(tasks, [&](Index task, int thread) {
+    Level piece;
+    Tally own = std::move(ties[thread]);  // So that the threads write to no shared cache line.
+    append_groups(fine, groups, members, int(count * task / tasks), int(count * (task + 1) / tasks),
+                  own, piece);
+    pieces[task] = std::move(piece);
+    ties[thread] = std::move(own);
+  });
+  return concatenate(pieces);
+}
+
+Level subgraph(const Level& level, std::span<const int> members, const Labels& labels,
+               const Labels& ranks) {
+  Level inner;
+  int most = 0, kept = 0;
+  for (const int i : members) most += int(level.edges_of(i).size());
+  inner.edges.resize(most);
+  inner.nodes.reserve(members.size());
+  inner.starts.reserve(members.size() + 1);
+  for (const int i : members) {
+    const int label = labels[i];
+    for (const Edge edge : level.edges_of(i)) {
+      inner.edges[kept] = {ranks[edge.node], edge.weight};
+      kept += labels[edge.node] == label;
+    }
+    inner.nodes.push_back(level.nodes[i]);
+    inner.starts.push_back(kept);
+  }
+  inner.edges.resize(kept);
+  return inner;
+}
+
+}  // namespace subspan

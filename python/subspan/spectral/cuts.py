@@ -1,0 +1,144 @@
+"""Labels from graphs and points, for callers within the package.
+
+Nothing here checks or copies its input. A graph is a canonical, symmetric CSR array of non-negative
+float64 weights with int32 indices, and its diagonal is ignored. Other arrays are contiguous, and
+float64 unless stated. Labels are int32 from 0, numbered in no particular order. Call these within
+`subspan._runtime.threads.run`, which supplies the threads and lets Ctrl-C through.
+"""
+
+from typing import NamedTuple
+
+from subspan import _core
+from subspan._types import Dense, Integers, Matrix, Sparse
+
+# Measured on faces, objects, digits, cells, text and spectra. A higher toll splits and merges
+# classes to even out their sizes, and a lower one gives clusters to groups of strays.
+TOLL = 0.08
+
+
+class Cut(NamedTuple):
+    """Labels, the value that `refined_cut` reached with them, and the toll in that value."""
+
+    labels: Integers
+    objective: float
+    toll: float
+
+
+class KMeans(NamedTuple):
+    """Labels, their centres in rows, and the weighted sum of squared distances to those."""
+
+    labels: Integers
+    centres: Dense
+    cost: float
+
+
+class Eigenvectors(NamedTuple):
+    """Falling eigenvalues, their vectors in columns, and whether those met the tolerance."""
+
+    values: Dense
+    vectors: Dense
+    converged: bool
+
+
+def refined_cut(
+    graph: Sparse,
+    n_clusters: int,
+    *,
+    lengths: Dense | None = None,
+    counts: Dense | None = None,
+    effort: int = 20,
+    seed: int = 0,
+    toll: float = TOLL,
+) -> Cut:
+    """Lower ``Σ cut / mass + toll / (n_clusters * share)`` over the clusters.
+
+    A cluster's share is its part of the graph's volume. Its mass is its volume too, but less where
+    the samples lie densely. There are exactly `n_clusters` clusters, given that many nodes.
+
+    Parameters
+    ----------
+    graph : CSR array
+    n_clusters : int
+    lengths : ndarray, optional
+        One for each stored entry, as from `edge_lengths`. By default all are equal.
+    counts : ndarray, optional
+        How many identical rows each node stands for. They multiply its mass and its share.
+    effort : int
+        How many independent starts are combined.
+    seed : int
+    toll : float
+        What a cluster of the mean size pays. A sixteenth of it is also tried, and is taken if it
+        halves ``Σ cut / mass``, as it does when the clusters are clear but unequal.
+    """
+    found = _core.refined_cut(graph, n_clusters, lengths, counts, effort, toll, seed)
+    return Cut(found.labels, found.objective, found.toll)
+
+
+def conductances(graph: Sparse, labels: Integers) -> Dense:
+    """For each label, the weight that leaves its cluster over its volume, or 0 without edges."""
+    return _core.conductances(graph, labels)
+
+
+def split_conductances(graph: Sparse, labels: Integers) -> Dense:
+    """For each label, how easily its cluster's own subgraph falls in two.
+
+    That is the weight between the halves over the smaller one's volume, which is at least a tenth
+    of the whole. A cluster with no such halves, or with no edge, gets 1.
+    """
+    return _core.split_conductances(graph, labels)
+
+
+def communities(
+    graph: Sparse, resolution: float = 1.0, *, counts: Dense | None = None, seed: int = 0
+) -> Integers:
+    """Find connected clusters of high `modularity`. A node with no edge is alone in its own."""
+    return _core.communities(graph, resolution, counts, seed)
+
+
+def modularity(
+    graph: Sparse, labels: Integers, resolution: float = 1.0, *, counts: Dense | None = None
+) -> float:
+    """``Σ weight within / volume − resolution * share²``, where `counts` multiply the shares."""
+    return _core.modularity(graph, labels, resolution, counts)
+
+
+def edge_lengths(graph: Sparse, X: Matrix, is_unit: bool) -> Dense:
+    """The distance between the rows of each stored entry. With `is_unit`, −x is the same as x.
+
+    X is dense, in float32 or float64, or canonical CSR.
+    """
+    return _core.edge_lengths(graph, X, is_unit)
+
+
+def edge_lengths_from_gram(graph: Sparse, gram: Dense, is_unit: bool) -> Dense:
+    """`edge_lengths` from ``X @ X.T``, which is only as accurate as X is centred."""
+    return _core.edge_lengths_from_gram(graph, gram, is_unit)
+
+
+def kmeans(
+    points: Dense,
+    n_clusters: int,
+    *,
+    weights: Dense | None = None,
+    restarts: int = 10,
+    seed: int = 0,
+) -> KMeans:
+    """Euclidean k-means on float32 or float64 rows, whose weights are positive.
+
+    A cluster is empty only if there are too few distinct rows.
+    """
+    found = _core.kmeans(points, n_clusters, weights, restarts, seed)
+    return KMeans(found.labels, found.centres, found.cost)
+
+
+def eigenvectors(graph: Matrix, count: int, self_loops: bool = False) -> Eigenvectors:
+    """`subspan.spectral.embed` with no checks and no warning. The graph may also be dense."""
+    found = _core.spectral_embedding(graph, count, self_loops)
+    return Eigenvectors(found.values, found.vectors, found.converged)
+
+
+def cluster_directions(
+    vectors: Dense, n_clusters: int, *, restarts: int = 20, seed: int = 0
+) -> Integers:
+    """`subspan.spectral.assign_labels` with no checks."""
+    return _core.cluster_directions(vectors, n_clusters, restarts, seed)
