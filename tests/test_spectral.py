@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import block_diag, csr_array, random_array
+from scipy.sparse import block_diag, csr_array, eye_array, random_array
 from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
+from sklearn.metrics.pairwise import rbf_kernel
 from tests.references.affinities import unit
 
+from subspan import TooLargeError
 from subspan.metrics import clustering_accuracy
 from subspan.spectral import assign_labels, embed
 
@@ -69,3 +72,27 @@ def test_kmeans_is_as_good_as_scikit_learns():
 def test_bad_graphs(graph, cause):
     with pytest.raises(ValueError, match=cause):
         embed(graph, 2)
+
+
+@pytest.mark.parametrize(
+    ("gamma", "dtype"), [(1e-4, "f8"), (1e-7, "f8"), (1e-11, "f8"), (1e-7, "f4")]
+)
+def test_a_nearly_flat_graph_keeps_its_clusters(gamma, dtype):
+    X, y = make_blobs(2000, 10, centers=3, random_state=0)
+    vectors = embed(rbf_kernel(X, gamma=gamma).astype(dtype), 3).vectors
+    assert clustering_accuracy(y, assign_labels(vectors, 3, random_state=0)) == 1
+
+
+def test_a_huge_embedding_is_refused():
+    ring = eye_array(10**6, k=1) + eye_array(10**6, k=-1)
+    with pytest.raises(TooLargeError, match="embedding"):
+        embed(ring, 500_000)
+    with pytest.raises(TooLargeError, match="k-means"):
+        assign_labels(ring, 2)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.int64, np.uint64])
+def test_any_integer_type_is_a_parameter(kind):
+    graph, y = planted_graph([3] * 250, 0)
+    labels = assign_labels(embed(graph, kind(250)).vectors, kind(250), kind(2), kind(0))
+    assert_array_equal(labels, y)

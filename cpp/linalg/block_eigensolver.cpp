@@ -38,23 +38,33 @@ void condition(Matrix& block, Matrix& spare, std::uint64_t seed) {
 // A few Lanczos steps tighten the lower bound, which matters for dense graphs: their spectrum
 // stops near zero, far above −1.
 double estimate_lower_bound(const SymmetricOperator& a) {
-  constexpr Index kSteps = 12;
-  Matrix vector(1, a.size), previous = Matrix::Zero(1, a.size);
+  const Index steps = std::min<Index>(12, a.size);
+  Matrix vector(1, a.size), image(1, a.size), basis(a.size, steps);
   randomise_rows(vector, 0, 0);
   vector.normalize();
-  Matrix tridiagonal = Matrix::Zero(kSteps, kSteps);
-  double beta = 0;
-  for (Index i = 0; i < kSteps; ++i) {
-    a.apply(vector, {.keep = -beta}, previous);
-    tridiagonal(i, i) = previous.cwiseProduct(vector).sum();
-    previous -= tridiagonal(i, i) * vector;
-    beta = previous.norm();
-    if (beta < 1e-10) return a.lower_bound;
-    if (i + 1 < kSteps) tridiagonal(i + 1, i) = beta;
-    previous /= beta;
-    vector.swap(previous);
+  Matrix tridiagonal = Matrix::Zero(steps, steps);
+  double beta = 1;
+  Index done = 0;
+  for (; done < steps && beta > 1e-14; ++done) {
+    if (done > 0) tridiagonal(done, done - 1) = beta;
+    basis.col(done) = vector.transpose();
+    a.apply(vector, {}, image);
+    tridiagonal(done, done) = image.cwiseProduct(vector).sum();
+    // Against the whole basis, twice, or a dominant eigenvalue would return and inflate beta.
+    for (int pass = 0; pass < 2; ++pass) {
+      const Vector overlaps = basis.leftCols(done + 1).transpose() * image.row(0).transpose();
+      image.row(0).transpose().noalias() -= basis.leftCols(done + 1) * overlaps;
+    }
+    beta = image.norm();
+    vector = image / std::max(beta, 1e-300);
   }
-  return std::max(a.lower_bound, eigh(tridiagonal).values[kSteps - 1] - beta);
+  return std::max(a.lower_bound,
+                  eigh(tridiagonal.topLeftCorner(done, done)).values[done - 1] - beta);
+}
+
+// Takes the directions of the orthonormal rows of `locked` out of the block.
+void deflate(Matrix& block, const Matrix& locked) {
+  if (locked.rows() > 0) multiply<double>(product(block, locked.transpose()), locked, block, -1, 1);
 }
 
 }  // namespace
@@ -124,33 +134,50 @@ EigenRows largest_eigenpairs(const SymmetricOperator& a, const EigenOptions& opt
           return sum;
         }).cwiseSqrt();
     const double top = std::max(std::abs(theta[0]), 1e-300);
-    const Vector allowed = options.tolerance * theta.cwiseAbs().cwiseMax(options.negligible * top);
+    if (theta[size - 1] < lower)
+      lower = std::max(a.lower_bound, 2 * theta[size - 1] - theta[count - 1]);
+    const Vector allowed =
+        options.tolerance * (theta.array() - lower).min(top).max(options.negligible * top);
     const double excess = residuals.cwiseQuotient(allowed).head(count).maxCoeff();
-    if (excess <= 1 || products >= options.max_products) {
+    // Random vectors have small residuals too, if most of the spectrum is flat.
+    const bool is_untried = products == 1 && excess > 1e-3;
+    if ((excess <= 1 && !is_untried) || products >= options.max_products) {
       return {theta.head(count), block.topRows(count), excess <= 1};
     }
 
     // The Chebyshev polynomial of [lower, upper] stays within ±1 there, and beyond it grows by a
     // factor exp(acosh x) for each degree. The degree is what the slowest wanted vector needs, as
     // far as the fastest one does not drown the others in rounding.
-    if (theta[size - 1] <= lower) lower = a.lower_bound;
-    const double upper = std::max(theta[size - 1], lower + 1e-12 * top);
+    const double upper = std::max(theta[size - 1], lower + 1e-14 * top);
     const double centre = (upper + lower) / 2, radius = (upper - lower) / 2;
     const auto growth = [&](double value) {
       return std::acosh(std::max((value - centre) / radius, 1 + 1e-9));
     };
     const double needed = std::log(4 * excess) / growth(theta[count - 1]);
-    const double safe = std::log(1e6) / growth(theta[0]);
     const double trusted = std::min(8.0 + double(products), 100.0);
-    const Index degree = Index(std::max(1.0, std::min({std::ceil(needed), safe, trusted})));
+    const double wanted = is_untried ? trusted : std::min(std::ceil(needed), trusted);
+    const auto safe = [&](Index i) { return std::log(1e6) / growth(theta[i]); };
+    // Eigenvalues that dwarf the others would hold the degree down. Once their vectors are exact
+    // enough for the smallest wanted one, they are locked, and projected out at each step.
+    Index exact = 0;
+    while (exact + 1 < count && residuals[exact] <= allowed[count - 1] && safe(exact) < wanted)
+      ++exact;
+    const bool is_worth_locking = std::min(safe(exact), wanted) > 3 * safe(0);
+    const Matrix locked = block.topRows(is_worth_locking ? exact : 0);
+    const Index degree = Index(std::max(1.0, std::min(wanted, safe(locked.rows()))));
 
     parallel_for(a.size, grain(size),
                  [&](Index j) { image.col(j) = (image.col(j) - centre * block.col(j)) / radius; });
+    image.topRows(locked.rows()).setZero();
+    block.topRows(locked.rows()).setZero();
+    deflate(image, locked);
     for (Index step = 1; step < degree; ++step, ++products) {
       a.apply(image, {2 / radius, centre, -1}, block);
+      deflate(block, locked);
       block.swap(image);
     }
     block.swap(image);
+    block.topRows(locked.rows()) = locked;
     condition(block, spare, products + 1);
   }
 }

@@ -31,7 +31,8 @@ SymmetricOperator product_operator(Index size, double lower_bound,
 
 struct EigenOptions {
   Index count;
-  // On each residual, relative to its eigenvalue or to `negligible` times the largest.
+  // On each residual, relative to its eigenvalue's height above the foot of the spectrum, so that a
+  // shift changes nothing. Heights count as at least `negligible` times the largest eigenvalue.
   double tolerance;
   double negligible;
   Index max_products = 4000;

@@ -9,6 +9,7 @@ namespace {
 
 // k-means reads the vectors far more coarsely than this.
 constexpr double kTolerance = 1e-5;
+constexpr Index kQuickSize = 1600;
 
 template <class T>
 Vector degrees_of(const ViewOf<T>& graph, bool self_loops) {
@@ -88,12 +89,18 @@ EigenRows embed(const Graph& graph, Index count, bool self_loops) {
   constexpr bool kIsSparse = std::is_same_v<Graph, SparseView>;
   const Index block = eigen_block_size(count);
   EigenRows pairs{.values = {}, .vectors = {}, .converged = false};
-  if (n > (kIsSparse ? 6 : 16) * block) {
+  // LAPACK's direct solver cannot be interrupted, so it gets only what takes it a moment, and small
+  // blocks on which the iteration has failed.
+  const bool is_quick = n <= std::max(kQuickSize, block + block / 4);
+  const bool is_affordable = is_quick || (n <= 4096 && block < 256);
+  if (!is_quick || n > (kIsSparse ? 6 : 16) * block) {
     // Where a direct solver is affordable, the iteration stops once it has cost about as much.
-    const Index budget = n > 4096 ? 6000 : kIsSparse ? 2 * n : 3 * n / block;
-    pairs = largest_eigenpairs(times_a, {count, kTolerance, 1, budget}, known);
+    const Index budget = !is_affordable ? 6000 : kIsSparse ? 2 * n : 3 * n / block;
+    // Residuals cannot fall below the rounding of a product.
+    const double negligible = std::is_same_v<Graph, ViewOf<float>> ? 0.05 : 1e-7;
+    pairs = largest_eigenpairs(times_a, {count, kTolerance, negligible, budget}, known);
   }
-  if (!pairs.converged && (n <= 4096 || pairs.values.size() == 0)) {
+  if (!pairs.converged && is_affordable) {
     const Eigenpairs direct = eigh_largest(Matrix(a.template cast<double>()), count);
     pairs = {direct.values, direct.vectors.transpose()};
   }

@@ -10,6 +10,7 @@ from subspan._data.arrays import dense, entries
 from subspan._data.checks import check_matrix, check_square
 from subspan._data.labels import by_first_appearance
 from subspan._data.parameters import COUNT, FLAG, check, draw_seed
+from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
 from subspan.spectral import cuts
@@ -51,8 +52,9 @@ def embed(graph: MatrixLike, n_components: int, self_loops: bool = False) -> Emb
     weights = _check_graph(graph)
     if n_components > weights.shape[0]:
         raise ValueError(f"n_components={n_components} exceeds the {weights.shape[0]} samples.")
+    count = int(n_components)
     values, vectors, converged = run(
-        lambda: cuts.eigenvectors(weights, int(n_components), bool(self_loops)), "Eigenvectors"
+        lambda: cuts.eigenvectors(weights, count, bool(self_loops)), "Eigenvectors"
     )
     if not converged:
         warnings.warn(
@@ -84,12 +86,16 @@ def assign_labels(
     """
     check("n_clusters", n_clusters, COUNT)
     check("n_init", n_init, COUNT)
-    points, seed = dense(check_matrix(vectors, "vectors"), np.float64), draw_seed(random_state)
-    if n_clusters > len(points):
-        raise ValueError(f"n_clusters={n_clusters} exceeds the {len(points)} samples.")
+    checked, seed = check_matrix(vectors, "vectors"), draw_seed(random_state)
+    (n, width), count, restarts = checked.shape, int(n_clusters), int(n_init)
+    if count > n:
+        raise ValueError(f"n_clusters={count} exceeds the {n} samples.")
+    # The points in float64 and at unit length, and the centres and labels of up to 64 runs.
+    floats = 2 * n * width + min(restarts, 64) * (2 * count * width + n)
+    require_memory(8 * floats, f"k-means on {width:,} components", n, cuts.FEWER_COMPONENTS)
+    points = dense(checked, np.float64)
     labels = run(
-        lambda: cuts.cluster_directions(points, int(n_clusters), restarts=int(n_init), seed=seed),
-        "k-means",
+        lambda: cuts.cluster_directions(points, count, restarts=restarts, seed=seed), "k-means"
     )
     return by_first_appearance(labels)
 

@@ -9,11 +9,14 @@ float64 unless stated. Labels are int32 from 0, numbered in no particular order.
 from typing import NamedTuple
 
 from subspan import _core
+from subspan._data.arrays import entries
+from subspan._runtime.memory import require_memory
 from subspan._types import Dense, Integers, Matrix, Sparse
 
 # Measured on faces, objects, digits, cells, text and spectra. A higher toll splits and merges
 # classes to even out their sizes, and a lower one gives clusters to groups of strays.
 TOLL = 0.08
+FEWER_COMPONENTS = "Ask for fewer, or use SubspaceClustering with refine=True, which needs none."
 
 
 class Cut(NamedTuple):
@@ -132,7 +135,11 @@ def kmeans(
 
 
 def eigenvectors(graph: Matrix, count: int, self_loops: bool = False) -> Eigenvectors:
-    """`subspan.spectral.embed` with no checks and no warning. The graph may also be dense."""
+    """`subspan.spectral.embed` with no warning, and checks of memory alone."""
+    n, block = graph.shape[0], count + count // 4 + 12
+    # The solver holds about five blocks of vectors, their overlaps, and the normalised graph.
+    size = 8 * block * (5 * n + 6 * block) + entries(graph).nbytes
+    require_memory(size, f"An embedding in {count:,} components", n, FEWER_COMPONENTS)
     found = _core.spectral_embedding(graph, count, self_loops)
     return Eigenvectors(found.values, found.vectors, found.converged)
 
