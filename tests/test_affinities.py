@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array, issparse
 from tests.methods import AFFINITIES
 from tests.references import affinities as reference
 
 from subspan import Factored
-from subspan.affinity import IPM, SM, SSM, SVDM, L1Share
+from subspan._runtime.threads import settings
+from subspan.affinity import IPM, SM, SNN, SSM, SVDM, L1Share
 
 CASES = [
     (SM(), reference.sm),
@@ -102,3 +103,59 @@ def test_zero_coefficients_give_no_edges(affinity, n):
 def test_bad_coefficients(affinity, coef, cause):
     with pytest.raises(ValueError, match=cause):
         affinity.build(coef)
+
+
+def snn_by_definition(coef, k, n_neighbors):
+    def l1_graph(weights, count):
+        kept = np.abs(reference.top_k(weights, count))
+        return reference.sm(kept / kept.sum(axis=1, keepdims=True))
+
+    ties = l1_graph(coef, k)
+    vectors = reference.unit(ties + np.diag(ties.max(axis=1)))
+    return l1_graph((vectors @ vectors.T) ** 2, n_neighbors)
+
+
+@pytest.mark.parametrize(("k", "n_neighbors"), [(2, 1), (6, 4), (15, 32), (15, 40), (3, 199)])
+def test_snn_follows_its_definition(k, n_neighbors):
+    coef = np.random.default_rng(0).normal(size=(200, 200))
+    expected = snn_by_definition(coef, k, n_neighbors)
+    assert_allclose(SNN(k, n_neighbors).build(coef).toarray(), expected, atol=1e-12)
+
+
+def test_snn_counts_the_ties_through_a_hub():
+    coef = np.random.default_rng(0).random((1300, 1300))
+    coef[:, 0] += 1
+    assert_allclose(SNN(6, 5).build(coef).toarray(), snn_by_definition(coef, 6, 5), atol=1e-12)
+
+
+@pytest.mark.parametrize("affinity", [SSM(4, norm="l1"), SNN(4, 5)], ids=repr)
+def test_large_graphs_with_hubs_are_alike_on_any_number_of_threads(affinity):
+    rng, n = np.random.default_rng(0), 20_000
+    used = np.c_[rng.integers(2, size=n), rng.integers(n, size=(n, 3))]
+    coef = csr_array((rng.random(4 * n), (np.arange(4 * n) // 4, used.ravel())), shape=(n, n))
+    graphs = []
+    for threads in 1, 2:
+        with settings(threads):
+            graphs.append(affinity.build(coef))
+    assert (graphs[0] != graphs[1].T).nnz == 0
+    assert graphs[0].has_canonical_format
+    assert_allclose(graphs[0].sum(), n)
+
+
+def test_svdm_is_accurate_beneath_a_dominant_singular_value():
+    rng = np.random.default_rng(0)
+    left, right = np.linalg.qr(rng.normal(size=(2, 400, 400)))[0]
+    coef = left * np.r_[2000, 0.995 ** np.arange(399)] @ right
+    assert_allclose(SVDM(1, rank=8).build(coef), reference.svdm(coef, 1, 8), atol=2e-3)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.int8, np.int64, np.uint64])
+def test_any_integer_type_is_a_parameter(kind):
+    coef = np.random.default_rng(0).normal(size=(300, 300))
+
+    def graphs(whole):
+        stages = [SSM(whole(100)), SNN(whole(70), whole(70)), SVDM(whole(100))]
+        stages += [SVDM(rank=whole(100)), IPM(whole(2), whole(100), n_neighbors=whole(100))]
+        return [as_array(stage.build(coef, n_clusters=whole(26))) for stage in stages]
+
+    assert_array_equal(graphs(kind), graphs(int))

@@ -9,7 +9,6 @@ struct PowerOptions {
   double exponent = 1;
   bool clip = false;    // Negative inner products count as zero, not by their magnitude.
   Index neighbors = 0;  // If positive, a sparse graph of each sample's largest weights.
-  ColumnScale scale = ColumnScale::kNone;  // Of those largest weights.
 };
 
 // W = |atomsᵀ codes|^exponent, for factors whose product is symmetric.

@@ -1,5 +1,7 @@
 #include "affinity/svdm.hpp"
 
+#include <utility>
+
 #include "linalg/block_eigensolver.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/products.hpp"
@@ -101,14 +103,15 @@ Matrix unit_embedding(const EigenRows& pairs) {
 
 }  // namespace
 
-AnyMatrix svd_affinity(const Coefficients& c, const SvdmOptions& options) {
-  const Matrix embedding =
-      unit_embedding(std::visit([&](const auto& m) { return left_pairs(m, options); }, c));
+SvdmGraph svd_affinity(const Coefficients& c, const SvdmOptions& options) {
+  EigenRows pairs = std::visit([&](const auto& m) { return left_pairs(m, options); }, c);
+  const bool converged = pairs.converged;
+  const Matrix embedding = unit_embedding(std::exchange(pairs, {}));
   if (std::holds_alternative<ViewOf<float>>(c) || std::holds_alternative<FactoredView<float>>(c)) {
     const MatrixOf<float> narrow = embedding.cast<float>();
-    return power_graph<float>({view(narrow), view(narrow)}, options.power);
+    return {power_graph<float>({view(narrow), view(narrow)}, options.power), converged};
   }
-  return power_graph<double>({view(embedding), view(embedding)}, options.power);
+  return {power_graph<double>({view(embedding), view(embedding)}, options.power), converged};
 }
 
 }  // namespace subspan

@@ -12,6 +12,11 @@ struct SvdmOptions {
   bool right_side = false;  // V instead of U.
 };
 
-AnyMatrix svd_affinity(const Coefficients& c, const SvdmOptions& options);
+struct SvdmGraph {
+  AnyMatrix graph;
+  bool converged;  // Whether the singular vectors met their tolerance.
+};
+
+SvdmGraph svd_affinity(const Coefficients& c, const SvdmOptions& options);
 
 }  // namespace subspan

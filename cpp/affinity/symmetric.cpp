@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 
+#include "affinity/transpose_sum.hpp"
 #include "linalg/products.hpp"
 
 namespace subspan {
@@ -73,10 +74,20 @@ void add_transpose(const ViewOf<T>& c, const std::vector<ColumnRule>& rules, Mat
   });
 }
 
-Sparse add_transpose(const Sparse& half) {
-  Sparse sum = half + Sparse(half.transpose());
-  sum.prune(0.0);
-  return sum;
+// H + Hᵀ, where change(block, column) turns each column of |C| into H's.
+template <class Change>
+Sparse sum_of_scaled(const SparseView& c, Change change) {
+  const int* starts = c.outerIndexPtr();
+  Vector values(starts[c.cols()]);
+  advise_huge_pages(values.data(), values.size() * sizeof(double));
+  parallel_blocks(c.cols(), 4096, [&](Block block) {
+    for (Index j = block.begin; j < block.end(); ++j) {
+      auto column = values.segment(starts[j], starts[j + 1] - starts[j]);
+      column = Eigen::Map<const Vector>(c.valuePtr() + starts[j], column.size()).cwiseAbs();
+      if (column.size() > 0) change(block, column);
+    }
+  });
+  return transpose_sum(c, values);
 }
 
 // rule_of(values, length, scratch) gives each column's rule.
@@ -94,16 +105,9 @@ AnyMatrix apply_rules(const Coefficients& c, RuleOf rule_of) {
     return out;
   };
   const auto sparse = [&](const SparseView& matrix) -> AnyMatrix {
-    Sparse half = matrix;
-    const int* starts = half.outerIndexPtr();
-    parallel_blocks(half.cols(), 1024, [&](Block block) {
-      for (Index j = block.begin; j < block.end(); ++j) {
-        double* values = half.valuePtr() + starts[j];
-        const Index length = starts[j + 1] - starts[j];
-        std::transform(values, values + length, values, rule_of(values, length, scratch[block]));
-      }
+    return sum_of_scaled(matrix, [&](Block block, Eigen::Ref<Vector> column) {
+      column = column.unaryExpr(rule_of(column.data(), column.size(), scratch[block]));
     });
-    return add_transpose(half);
   };
   return std::visit(Overloaded{sparse,
                                [&]<class T>(const ViewOf<T>& matrix) -> AnyMatrix {
@@ -123,16 +127,18 @@ AnyMatrix symmetric_affinity(const Coefficients& c) {
   return apply_rules(c, [](const auto*, Index, auto&) { return ColumnRule{}; });
 }
 
-Sparse scaled_affinity(Sparse kept, ColumnScale scale) {
-  const int* starts = kept.outerIndexPtr();
-  for (Index j = 0; j < kept.cols() && scale != ColumnScale::kNone; ++j) {
-    Eigen::Map<Vector> column(kept.valuePtr() + starts[j], starts[j + 1] - starts[j]);
-    if (column.isZero(0)) continue;
-    column /= column.cwiseAbs().maxCoeff();
-    if (scale == ColumnScale::kL1) column /= column.lpNorm<1>();
-    if (scale == ColumnScale::kL2) column /= column.norm();
-  }
-  return add_transpose(0.5 * kept.cwiseAbs());
+Sparse scaled_affinity(const SparseView& kept, ColumnScale scale) {
+  return sum_of_scaled(kept, [scale](Block, Eigen::Ref<Vector> column) {
+    double norm = 1;
+    if (const double largest = column.maxCoeff(); scale != ColumnScale::kNone && largest > 0) {
+      column /= largest;  // So that the norm cannot overflow.
+      if (scale == ColumnScale::kL1) norm = std::accumulate(column.begin(), column.end(), 0.0);
+      if (scale == ColumnScale::kL2) {
+        norm = std::sqrt(std::inner_product(column.begin(), column.end(), column.begin(), 0.0));
+      }
+    }
+    column *= 0.5 / norm;
+  });
 }
 
 AnyMatrix l1_share_affinity(const Coefficients& c, double rho) {

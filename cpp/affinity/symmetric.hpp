@@ -12,7 +12,10 @@ AnyMatrix symmetric_affinity(const Coefficients& c);
 enum class ColumnScale { kNone, kMax, kL1, kL2 };
 
 // SM after scaling each column. SSM is this of `top_k`.
-Sparse scaled_affinity(Sparse kept, ColumnScale scale);
+Sparse scaled_affinity(const SparseView& kept, ColumnScale scale);
+inline Sparse scaled_affinity(const Sparse& kept, ColumnScale scale) {
+  return scaled_affinity(view(kept), scale);
+}
 
 // Keeps each column's largest magnitudes up to a share `rho` of its ℓ1 norm, divides the column by
 // its maximum and adds the transpose. Entries that tie with the last one kept are kept too.

@@ -1,8 +1,10 @@
 """Graphs whose weights are powers of cosines."""
 
+import warnings
 from typing import ClassVar, Literal
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from subspan import _core
 from subspan._data.arrays import entries, in_safe_range, row_lengths
@@ -32,14 +34,14 @@ class _PowerAffinity(Affinity):
     def _neighbors(self, n: int) -> int:
         """How many weights each sample keeps, or 0 for all."""
         if self.n_neighbors == "auto":
-            return 0 if n <= _LARGEST_DENSE_GRAPH else self.top_k or _NEIGHBORS
-        return self.n_neighbors or 0
+            return 0 if n <= _LARGEST_DENSE_GRAPH else int(self.top_k or _NEIGHBORS)
+        return int(self.n_neighbors or 0)
 
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return self._neighbors(n) == 0
 
     def _selection(self) -> tuple[int, bool] | None:
-        return None if self.top_k is None else (self.top_k, True)
+        return None if self.top_k is None else (int(self.top_k), True)
 
 
 class SVDM(_PowerAffinity):
@@ -92,14 +94,22 @@ class SVDM(_PowerAffinity):
         self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
     ) -> Matrix:
         n = coef.shape[0]
-        limit = (n_clusters and 10 * n_clusters + 1) if self.rank == "auto" else self.rank
-        rank = min(limit or n, n)
+        limit = (n_clusters and 10 * int(n_clusters) + 1) if self.rank == "auto" else self.rank
+        rank = min(int(limit or n), n)
         if isinstance(coef, Factored) and not coef.zero_diagonal:
             rank = min(rank, max(coef.left.shape[1], 1))
         require_memory(48 * n * rank, f"SVDM at rank {rank:,}", n)
-        return _core.svdm(
-            coef, rank, self.side == "v", 2 * self.alpha, self.clip, self._neighbors(n)
+        found = _core.svdm(
+            coef, rank, self.side == "v", 2 * float(self.alpha), self.clip, self._neighbors(n)
         )
+        if not found.converged:
+            warnings.warn(
+                f"SVDM's singular vectors did not converge: the singular values around rank {rank} "
+                "are too close. Try another rank.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return found.graph
 
 
 class IPM(_PowerAffinity):

@@ -13,6 +13,8 @@ class SNN(Affinity):
     Each sample's ties in ``SSM(k, positive, norm="l1")`` form a vector, with its strongest tie
     also to itself. It keeps its largest squared cosines to the other vectors, scaled to sum to one,
     and W is SM of those. A stray coefficient has few ties in common, so it drops out. W is sparse.
+    To keep the cost linear, two samples that share nothing but hubs, of over a thousand ties each,
+    may be overlooked.
 
     Parameters
     ----------
@@ -32,10 +34,10 @@ class SNN(Affinity):
         self.positive = positive
 
     def _selection(self) -> tuple[int, bool]:
-        return self.k, not self.positive
+        return int(self.k), not self.positive
 
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
-        return 4 * max(self.k, self.n_neighbors) > n
+        return 4 * max(int(self.k), int(self.n_neighbors)) > n
 
     def _build(
         self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None

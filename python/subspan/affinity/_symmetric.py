@@ -42,10 +42,10 @@ class SSM(Affinity):
         self.norm = norm
 
     def _selection(self) -> tuple[int, bool]:
-        return self.k, not self.positive
+        return int(self.k), not self.positive
 
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
-        return not sparse_coef and 4 * self.k > n
+        return not sparse_coef and 4 * int(self.k) > n
 
     def _build(
         self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None

@@ -1,0 +1,54 @@
+#include "affinity/column_sums.hpp"
+
+#include <limits>
+
+#include "runtime/simd.hpp"
+
+namespace subspan {
+
+// The keys are dealt into lanes. The count-th largest of the lanes' maxima is at most the count-th
+// largest key, and few other keys reach it.
+double ColumnSums::floor_of_largest(Index used, Index count) {
+  constexpr double kLeast = std::numeric_limits<double>::denorm_min();
+  if (count > kLanes || used <= count) return kLeast;
+  std::fill_n(keys_.begin() + used, kLanes, 0.0);
+  return vectorised([keys = keys_.data(), used, count](auto) SUBSPAN_INLINE {
+    double maxima[kLanes] = {};
+    for (Index first = 0; first < used; first += kLanes) {
+#pragma omp simd
+      for (Index lane = 0; lane < kLanes; ++lane) {
+        const double key = keys[first + lane];
+        maxima[lane] = key > maxima[lane] ? key : maxima[lane];
+      }
+    }
+    Index reached[kLanes] = {};
+    for (const double other : maxima) {
+#pragma omp simd
+      for (Index lane = 0; lane < kLanes; ++lane) reached[lane] += other >= maxima[lane];
+    }
+    double floor = kLeast;
+#pragma omp simd reduction(max : floor)
+    for (Index lane = 0; lane < kLanes; ++lane) {
+      const double candidate = maxima[lane] * double(reached[lane] >= count);
+      floor = candidate > floor ? candidate : floor;
+    }
+    return floor;
+  });
+}
+
+std::span<const Entry> ColumnSums::largest(Index used, Index count) {
+  const double floor = floor_of_largest(used, count);
+  if (used > std::ssize(kept_)) kept_.resize(2 * used);
+  Entry *first = kept_.data(), *end = first;
+  for (Index t = 0; t < used; ++t) {
+    *end = {rows_[t], keys_[t]};
+    end += keys_[t] >= floor;
+  }
+  if (end - first <= count) return {first, end};
+  std::nth_element(first, first + count, end, [](const Entry& a, const Entry& b) {
+    return a.value > b.value || (a.value == b.value && a.index < b.index);
+  });
+  return {first, first + count};
+}
+
+}  // namespace subspan
