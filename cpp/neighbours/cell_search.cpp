@@ -24,8 +24,9 @@ ViewOf<Key> CellSearch::nearest(Levels levels, const Points& queries, Index coun
             add(id_of(probed(rank, j)), j);
         }
       });
-      for (Index cell = 0; cell < cells.size(); ++cell) {
-        if (!visitors_[cell].empty()) scan_cell(cells, cell, queries, visitors_[cell], shortlists_);
+      for (Index cell = 0, next = 1; cell < cells.size(); cell = next++) {
+        while (next < cells.size() && visitors_[next].empty()) ++next;
+        scan_cell(cells, cell, next % cells.size(), queries, visitors_[cell], shortlists_);
       }
       poll();
     }
@@ -39,7 +40,7 @@ ViewOf<Key> CellSearch::nearest(Levels levels, const Points& queries, Index coun
     if (shortlists_.size(j) < count) shortlists_.clear(j), lacking.push_back(j);
   }
   for (Index cell = 0; cell < cells.size() && !lacking.empty(); ++cell) {
-    scan_cell(cells, cell, queries, lacking, shortlists_);
+    scan_cell(cells, cell, (cell + 1) % cells.size(), queries, lacking, shortlists_);
     poll();
   }
 

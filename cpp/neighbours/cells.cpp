@@ -1,20 +1,31 @@
 #include "neighbours/cells.hpp"
 
+#include <utility>
+
 #include "neighbours/tiles.hpp"
 #include "runtime/parallel.hpp"
 
 namespace subspan::neighbours {
 namespace {
 
+// Hands out the panels of a cell in turn, and then stays on the last.
+struct Upcoming {
+  const float *next, *last;
+  Index stride;
+  SUBSPAN_INLINE const float* take() {
+    return std::exchange(next, next < last ? next + stride : next);
+  }
+};
+
 template <Index Queries, Index Panels, class W>
 SUBSPAN_INLINE inline void scan_tile(W width, const float* panels, const int* ids,
                                      const Points& queries, const int* visitors,
-                                     Shortlists& shortlists) {
+                                     Shortlists& shortlists, Upcoming& upcoming) {
   const float* rows[Queries];
   for (Index q = 0; q < Queries; ++q) rows[q] = queries.data() + visitors[q] * queries.rows();
   alignas(64) float distances[Queries][Panels * kLanes];
   pair_tile<Pairing::kSquaredDistance, Queries, Panels>(width, rows, panels, queries.rows(),
-                                                        distances);
+                                                        distances, upcoming.take());
   for (Index q = 0; q < Queries; ++q) {
     shortlists.offer<Panels>(width, visitors[q], distances[q], ids);
   }
@@ -24,18 +35,20 @@ SUBSPAN_INLINE inline void scan_tile(W width, const float* panels, const int* id
 template <Index Panels, class W>
 SUBSPAN_INLINE inline void scan_panels(W width, Index count, const float* panels, const int* ids,
                                        const Points& queries, std::span<const int> visitors,
-                                       Shortlists& shortlists) {
+                                       Shortlists& shortlists, Upcoming& upcoming) {
   if constexpr (Panels > 1) {
     if (count < Panels) {
-      return scan_panels<Panels - 1>(width, count, panels, ids, queries, visitors, shortlists);
+      return scan_panels<Panels - 1>(width, count, panels, ids, queries, visitors, shortlists,
+                                     upcoming);
     }
   }
   Index q = 0;
   for (; q + kTileQueries<W> <= std::ssize(visitors); q += kTileQueries<W>) {
-    scan_tile<kTileQueries<W>, Panels>(width, panels, ids, queries, &visitors[q], shortlists);
+    scan_tile<kTileQueries<W>, Panels>(width, panels, ids, queries, &visitors[q], shortlists,
+                                       upcoming);
   }
   for (; q < std::ssize(visitors); ++q) {
-    scan_tile<1, Panels>(width, panels, ids, queries, &visitors[q], shortlists);
+    scan_tile<1, Panels>(width, panels, ids, queries, &visitors[q], shortlists, upcoming);
   }
 }
 
@@ -71,16 +84,20 @@ Cells pack_one_cell(const Points& points, std::span<const int> columns) {
   return pack_cells(points, columns, members);
 }
 
-void scan_cell(const Cells& cells, Index cell, const Points& queries, std::span<const int> visitors,
-               Shortlists& shortlists) {
+void scan_cell(const Cells& cells, Index cell, Index next_cell, const Points& queries,
+               std::span<const int> visitors, Shortlists& shortlists) {
   vectorised([&](auto width) SUBSPAN_INLINE {
     constexpr Index kPanels = kTilePanels<decltype(width)>;
+    const Index stride = kLanes * queries.rows();
+    const Index last = std::max(cells.starts[next_cell], cells.starts[next_cell + 1] - 1);
+    Upcoming upcoming{cells.panels.data() + cells.starts[next_cell] * stride,
+                      cells.panels.data() + last * stride, stride};
     Index work = 0;
     for (Index panel = cells.starts[cell], end = cells.starts[cell + 1]; panel < end;) {
       // Tiles are of even sizes, because one of a single panel waits for its own sums.
       const Index count = block_count(end - panel, block_count(end - panel, kPanels));
-      scan_panels<kPanels>(width, count, &cells.panels[panel * kLanes * queries.rows()],
-                           &cells.ids[panel * kLanes], queries, visitors, shortlists);
+      scan_panels<kPanels>(width, count, &cells.panels[panel * stride], &cells.ids[panel * kLanes],
+                           queries, visitors, shortlists, upcoming);
       panel += count;
       if ((work += std::ssize(visitors) * queries.rows()) > 1 << 16) work = 0, poll();
     }

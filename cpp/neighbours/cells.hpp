@@ -31,8 +31,8 @@ struct Cells {
 Cells pack_cells(const Points& points, std::span<const int> columns, Groups<>& members);
 Cells pack_one_cell(const Points& points, std::span<const int> columns);
 
-// Offers a cell's points to the shortlists of the visiting queries.
-void scan_cell(const Cells& cells, Index cell, const Points& queries, std::span<const int> visitors,
-               Shortlists& shortlists);
+// Offers a cell's points to the shortlists of the visiting queries, and prefetches the next cell.
+void scan_cell(const Cells& cells, Index cell, Index next_cell, const Points& queries,
+               std::span<const int> visitors, Shortlists& shortlists);
 
 }  // namespace subspan::neighbours

@@ -9,6 +9,14 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
+// Marks those of the 16 distances from `first` on that are within the bound and the size.
+template <class W>
+SUBSPAN_INLINE inline unsigned mark(W width, const float* distances, Index first, Index size,
+                                    float bound) {
+  return lanes_within(width, distances + first, bound) &
+         ((1u << std::min(size - first, kLanes)) - 1);
+}
+
 // A bound that holds at least `least` of the distances, and at most `most` unless some tie. It
 // bisects the bits, in steps that start at a factor of √2 and double.
 template <class W>
@@ -23,7 +31,7 @@ SUBSPAN_INLINE inline float tighten(W width, const float* distances, Index size,
     const int middle = high - std::min((high - low) / 2, step);
     Index within = 0;
     for (Index i = 0; i < size; i += kLanes) {
-      within += std::popcount(lanes_within(width, distances + i, std::bit_cast<float>(middle)));
+      within += std::popcount(mark(width, distances, i, size, std::bit_cast<float>(middle)));
     }
     if (std::size_t(within - least) <= std::size_t(most - least)) {
       return std::bit_cast<float>(middle);
@@ -86,10 +94,9 @@ void Shortlists::shrink(Index query) {
   int* ids = &ids_[query * capacity_];
   const Index least = count_, most = count_ + count_ / 4 + 2;
   list = vectorised([=](auto width) SUBSPAN_INLINE {
-    std::fill_n(distances + list.size, kLanes, std::numeric_limits<float>::quiet_NaN());
     List kept{tighten(width, distances, list.size, list.bound, least, most), 0};
     for (Index i = 0; i < list.size; i += kLanes) {
-      const unsigned mask = lanes_within(width, distances + i, kept.bound);
+      const unsigned mask = mark(width, distances, i, list.size, kept.bound);
       copy_lanes(width, mask, distances + i, ids + i, distances + kept.size, ids + kept.size);
       kept.size += std::popcount(mask);
     }

@@ -74,7 +74,8 @@ void project(std::span<const float> axes, const Points& points, float* out) {
         for (Index q = 0; q < kQueries; ++q)
           rows[q] = points.data() + std::min(first + q, n - 1) * d;
         float products[kQueries][kPanels * kLanes];
-        pair_tile<Pairing::kProduct, kQueries, kPanels>(width, rows, &axes[axis * d], d, products);
+        pair_tile<Pairing::kProduct, kQueries, kPanels>(width, rows, &axes[axis * d], d, products,
+                                                        axes.data());
         for (Index q = 0; q < std::min(kQueries, n - first); ++q) {
           float* const coordinates = out + (first + q) * kSketchAxes + axis;
           for (Index i = 0; i < kPanels * kLanes; ++i) coordinates[i] = clipped(products[q][i]);

@@ -13,14 +13,17 @@ namespace subspan::neighbours {
 enum class Pairing { kSquaredDistance, kProduct };
 
 // out[q] holds query q's result for each point. Every sum runs in the order of the coordinates, so
-// no result depends on the shape of its tile.
+// no result depends on the shape of its tile. Meanwhile the panel `upcoming` is fetched into the
+// cache.
 template <Pairing Kind, Index Queries, Index Panels, class W>
 SUBSPAN_INLINE inline void pair_tile(W, const float* const* queries, const float* panels,
-                                     Index dimension, float (*out)[Panels * kLanes]) {
+                                     Index dimension, float (*out)[Panels * kLanes],
+                                     const float* upcoming) {
   constexpr Index kFloats = W::value / sizeof(float), kPacks = Panels * kLanes / kFloats;
   using Pack = typename Packed<float, kFloats>::Type;
   Pack sums[Queries][kPacks] = {};
   for (Index i = 0; i < dimension; ++i) {
+    __builtin_prefetch(upcoming + i * kLanes, 0, 2);
     Pack points[kPacks];
 #pragma GCC unroll 4
     for (Index p = 0; p < kPacks; ++p) {
