@@ -11,7 +11,7 @@ using Levels = std::span<const Cells>;
 
 inline constexpr Index kCellSize = 96;
 // The cells to scan in a search among centres.
-inline constexpr Index kCentreProbes = 12;
+inline constexpr Index kCentreProbes = 10;
 
 // `probes`, or more if so few cells would hardly hold `count` points.
 inline Index enough_probes(Index probes, Index count) {

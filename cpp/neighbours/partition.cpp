@@ -15,7 +15,7 @@ constexpr Index kCalibrationQueries = 256;
 constexpr double kWantedRecall = 0.97;
 // Each query may scan this many cells, or more while all of them stay within kFreeWork
 // coordinates, which take about a second.
-constexpr Index kAffordableProbes = 32;
+constexpr Index kAffordableProbes = 24;
 constexpr double kFreeWork = 1e11;
 
 std::vector<Cells> partition_centres(const MatrixOf<float>& centres) {

@@ -13,7 +13,7 @@ namespace {
 
 // Each query may read this many postings, or more while all the samples' stay within kFreePostings.
 constexpr double kAffordablePostings = 4096;
-constexpr double kFreePostings = 1e9;
+constexpr double kFreePostings = 2e8;
 
 // The list of a feature, or −1.
 Index list_of(std::span<const int> features, int feature) {
