@@ -12,7 +12,7 @@ namespace subspan::neighbours {
 namespace {
 
 // Each query may read this many postings, or more while all the samples' stay within kFreePostings.
-constexpr double kAffordablePostings = 4096;
+constexpr double kAffordablePostings = 8192;
 constexpr double kFreePostings = 2e8;
 
 // The list of a feature, or −1.
