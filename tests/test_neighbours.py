@@ -12,6 +12,8 @@ from scipy.spatial.distance import cdist
 from subspan import _core
 from subspan._neighbours import NeighbourIndex, nearest_neighbours
 from subspan._runtime.threads import settings
+from subspan.datasets import make_subspaces
+from subspan.representation import OMP
 
 
 def curved(n, d, seed=0):
@@ -239,6 +241,14 @@ def test_bad_requests_are_refused():
         NeighbourIndex(X[:0])
     with pytest.raises(ValueError, match="features"):
         NeighbourIndex(X).query(curved(5, 3), 2)
+
+
+def test_omp_searches_both_signs_and_passes_over_zero_rows():
+    X = make_subspaces(6500, 40, dim=8, noise=0.2, random_state=0)[0]
+    X[:100], X[100], X[102] = 0, X[101], -X[103]
+    exact, searched = (OMP(4, screening=flag).fit(X) for flag in (False, True))
+    assert searched.objective_history_[-1] < 1.02 * exact.objective_history_[-1]
+    assert_allclose(searched.coef_[100:104].toarray(), exact.coef_[100:104].toarray())
 
 
 def local_codes(X, neighbours, lam, width):

@@ -60,11 +60,7 @@ void add_representations() {
   });
   add_solver("ensc",
              [](const View& x) { return lasso(x, {0.02, true, 1.0 / 9, false, {200, 1e-3}}); });
-  add_solver("omp", [](const View& x) {
-    const OmpOptions options{10, 1e-6};
-    return omp(*make_dictionary(x, omp_workload(x.cols(), options, kCacheBytes)), {0, x.cols()},
-               options);
-  });
+  add_solver("omp", [](const View& x) { return omp(x, {0, x.cols()}, {10, 1e-6}, kCacheBytes); });
   add_solver("l0ssc", l0_with_identity);
   add_solver("lrr", [](const View& x) { return lrr(x, {3, false, x.cols(), {10000, 1e-5}}); });
   add_solver("lrrsc", [](const View& x) { return lrr(x, {3, true, x.cols(), {10000, 1e-5}}); });

@@ -29,10 +29,7 @@ void bind_per_sample(py::module_& module) {
       [](py::handle x, Index begin, Index size, double cache_bytes, Index atoms, double tol,
          bool shortlist) {
         const OmpOptions options{atoms, tol, shortlist};
-        return run([&, x = any_view(x)] {
-          return omp(*make_dictionary(x, omp_workload(size, options, cache_bytes)), {begin, size},
-                     options);
-        });
+        return run([&, x = any_view(x)] { return omp(x, {begin, size}, options, cache_bytes); });
       },
       "x"_a, "begin"_a, "size"_a, "cache_bytes"_a, "atoms"_a, "tol"_a, "shortlist"_a);
 

@@ -1,6 +1,7 @@
 #include "representation/omp.hpp"
 
 #include "linalg/growing_cholesky.hpp"
+#include "representation/omp_search.hpp"
 
 namespace subspan {
 namespace {
@@ -72,21 +73,20 @@ class Pursuit {
   double squared_residual_ = 1;
 };
 
-}  // namespace
-
-Workload omp_workload(Index fits, const OmpOptions& options, double cache_bytes) {
+Workload workload(Index fits, const OmpOptions& options, double cache_bytes) {
   // A Gram matrix's columns stay in cache from step to step, so few count for each screen.
   const double atoms = double(options.atoms);
-  return {fits, options.shortlist ? std::sqrt(2 * atoms) : atoms, 1 + atoms / 4, cache_bytes};
+  return {fits, options.approximate ? std::sqrt(2 * atoms) : atoms, 1 + atoms / 4, cache_bytes};
 }
 
-Solution<Sparse> omp(const Dictionary& dictionary, Range samples, const OmpOptions& options) {
+Solution<Sparse> pursue(const Dictionary& dictionary, Range samples, const OmpOptions& options,
+                        bool shortlist) {
   return fit_samples(dictionary, samples, [&](std::span<Fit> fits, Scratch& scratch) {
     std::vector<Pursuit> pursuits;
     for (Fit& fit : fits) pursuits.emplace_back(fit, options.atoms);
     std::vector<Fit*> open;
     for (Index screen = 1;; ++screen) {
-      const Index steps = options.shortlist ? screen : 1;
+      const Index steps = shortlist ? screen : 1;
       open.clear();
       for (Pursuit& pursuit : pursuits) {
         if (pursuit.is_done) continue;
@@ -105,6 +105,17 @@ Solution<Sparse> omp(const Dictionary& dictionary, Range samples, const OmpOptio
     for (const Pursuit& pursuit : pursuits) history += pursuit.history;
     return history;
   });
+}
+
+}  // namespace
+
+Solution<Sparse> omp(const AnyView& x, Range samples, const OmpOptions& options,
+                     double cache_bytes) {
+  if (options.approximate && suits_search(x)) {
+    return pursue(*searched_dictionary(x), samples, options, false);
+  }
+  return pursue(*make_dictionary(x, workload(samples.size, options, cache_bytes)), samples, options,
+                options.approximate);
 }
 
 }  // namespace subspan

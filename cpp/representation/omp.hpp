@@ -10,13 +10,13 @@ namespace subspan {
 struct OmpOptions {
   Index atoms;
   double tolerance;  // On the residual's length.
-  // Takes s steps among the best candidates of screen s, instead of screening for every step.
-  bool shortlist = false;
+  // Spares most comparisons. Many atoms of few features are then found by a neighbour search. With
+  // others, it takes s steps among the best candidates of screen s.
+  bool approximate = false;
 };
 
-Workload omp_workload(Index fits, const OmpOptions& options, double cache_bytes);
-
 // The history holds the sum of squared residuals after each step.
-Solution<Sparse> omp(const Dictionary& dictionary, Range samples, const OmpOptions& options);
+Solution<Sparse> omp(const AnyView& x, Range samples, const OmpOptions& options,
+                     double cache_bytes);
 
 }  // namespace subspan
