@@ -14,24 +14,27 @@ inline constexpr Index kSubspaces = 5;
 // Unit columns near five subspaces of dimension 6.
 Matrix planted(Index samples, Index features);
 
-// Registers name/small, name/tall and name/wide. prepare(X) returns the call to time.
+// Registers one benchmark on n samples of d features. prepare(X) returns the call to time.
+template <class Prepare>
+void add_shape(const std::string& name, Index n, Index d, Prepare prepare) {
+  const auto body = [prepare, n, d](benchmark::State& state) {
+    const Matrix x = planted(n, d);
+    const auto call = prepare(view(x));
+    for (auto _ : state) benchmark::DoNotOptimize(call());
+  };
+  benchmark::RegisterBenchmark(name.c_str(), body)->Unit(benchmark::kMillisecond)->UseRealTime();
+}
+
 template <class Prepare>
 void add(const std::string& name, Prepare prepare) {
-  for (const auto& [shape, n, d] : {std::tuple("small", 100, 30), std::tuple("tall", 3000, 60),
-                                    std::tuple("wide", 400, 2000)}) {
-    const auto body = [prepare, n = n, d = d](benchmark::State& state) {
-      const Matrix x = planted(n, d);
-      const auto call = prepare(view(x));
-      for (auto _ : state) benchmark::DoNotOptimize(call());
-    };
-    benchmark::RegisterBenchmark((name + "/" + shape).c_str(), body)
-        ->Unit(benchmark::kMillisecond)
-        ->UseRealTime();
-  }
+  add_shape(name + "/small", 100, 30, prepare);
+  add_shape(name + "/tall", 3000, 60, prepare);
+  add_shape(name + "/wide", 400, 2000, prepare);
 }
 
 void add_representations();
 void add_graphs();
 void add_kernels();
+void add_neighbours();
 
 }  // namespace subspan::bench

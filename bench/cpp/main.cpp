@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
   bench::add_representations();
   bench::add_graphs();
   bench::add_kernels();
+  bench::add_neighbours();
   benchmark::Initialize(&argc, argv);
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }
