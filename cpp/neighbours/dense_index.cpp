@@ -13,18 +13,18 @@ constexpr Index kUsualCount = 30;
 
 struct Built {
   DenseIndex index;
-  MatrixOf<float> points;
+  FramedPoints points;
   std::vector<int> columns;  // The column of `points` for each id.
 };
 
 Built build(const AnyView& x, Index count, bool exact) {
   const Index n = shape_of(x).samples;
   Frame frame = fit_frame(x, !exact && n > kMostExact);
-  MatrixOf<float> points = to_points(frame, x);
-  Groups<> copies = content_order(view(points));
+  FramedPoints points = to_points(frame, x);
+  Groups<> copies = content_order(Points(points));
   std::vector<int> columns = leaders(copies);
-  std::vector<Cells> levels = partition(view(points), columns, exact ? n : kMostExact);
-  const Index probes = calibrate_probes(levels, view(points), columns, count);
+  std::vector<Cells> levels = partition(points, columns, exact ? n : kMostExact);
+  const Index probes = calibrate_probes(levels, points, columns, count);
   return {{std::move(frame), Shared<int>::own(std::move(copies.starts)),
            Shared<int>::own(std::move(copies.items)), std::move(levels), probes},
           std::move(points),
@@ -128,16 +128,16 @@ std::vector<int> cells_in_order(Levels levels) {
 DenseIndex dense_index(const AnyView& x) { return build(x, kUsualCount, false).index; }
 
 Neighbours query(const DenseIndex& index, const AnyView& x, const AnyView& queries, Index count) {
-  const MatrixOf<float> points = to_points(index.frame, queries);
+  const FramedPoints points = to_points(index.frame, queries);
   const Levels levels = index.levels;
   std::vector<int> order = first_indices(points.cols());
   if (levels.size() > 1 && points.cols() > 2 * levels.front().size()) {
-    const std::vector<int> cell_of = nearest_centres(levels.subspan(1), view(points), order, 1);
+    const std::vector<int> cell_of = nearest_centres(levels.subspan(1), points, order, 1);
     Groups<> members = members_of(cell_of, levels.front().size());
     auto next = order.begin();
     for (const int cell : cells_in_order(levels)) next = std::ranges::copy(members[cell], next).out;
   }
-  return Search(index, x, queries, count, false).run(view(points), order, [&](Index i) {
+  return Search(index, x, queries, count, false).run(points, order, [&](Index i) {
     return std::span(&order[i], 1);
   });
 }
@@ -151,7 +151,7 @@ Neighbours dense_neighbours(const AnyView& x, Index count, bool exact) {
       if (id >= 0) ids.push_back(id), columns.push_back(built.columns[id]);
     }
   }
-  return Search(index, x, x, count, true).run(view(built.points), columns, [&](Index i) {
+  return Search(index, x, x, count, true).run(built.points, columns, [&](Index i) {
     const int* starts = &index.copy_starts[ids[i]];
     return index.copies.subspan(starts[0], starts[1] - starts[0]);
   });

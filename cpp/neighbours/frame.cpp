@@ -44,6 +44,17 @@ std::vector<int> subset(Groups<>& copies, Index size) {
   return chosen;
 }
 
+bool leaves_alone(const Frame& frame, const Points& x) {
+  const bool has_origin = std::ranges::any_of(frame.origin, [](double v) { return v != 0; });
+  if (frame.is_sketch() || frame.scale != 1 || has_origin) return false;
+  return 0 == parallel_sum(x.size(), 1 << 16, 0, [&](Block block) {
+           int changed = 0;
+           for (const float value : std::span(x.data() + block.begin, block.size))
+             changed |= clipped(value) != value;
+           return changed;
+         });
+}
+
 }  // namespace
 
 double scale_for(std::vector<double> sizes) {
@@ -51,7 +62,8 @@ double scale_for(std::vector<double> sizes) {
   if (sizes.empty()) return 1;
   const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
   std::ranges::nth_element(sizes, median);
-  return std::ldexp(1.0, -std::clamp(std::ilogb(*median), -1000, 1000));
+  const int exponent = std::clamp(std::ilogb(*median), -1000, 1000);
+  return std::abs(exponent) < 16 ? 1 : std::ldexp(1.0, -exponent);
 }
 
 void read_sample(const AnyView& x, Index j, Vector& out) {
@@ -82,7 +94,9 @@ Frame fit_frame(const AnyView& x, bool may_sketch) {
   return frame;
 }
 
-MatrixOf<float> to_points(const Frame& frame, const AnyView& x) {
+FramedPoints to_points(const Frame& frame, const AnyView& x) {
+  if (const auto* same = std::get_if<Points>(&x); same && leaves_alone(frame, *same))
+    return {*same, nullptr};
   const Index d = shape_of(x).features, n = shape_of(x).samples;
   MatrixOf<float> points = allocate<float>(frame.is_sketch() ? kSketchAxes : d, n);
   parallel_blocks(n, std::max<Index>(32, grain(d)), [&](Block block) {
@@ -95,7 +109,8 @@ MatrixOf<float> to_points(const Frame& frame, const AnyView& x) {
     }
     if (frame.is_sketch()) project(frame.axes, view(wide), out);
   });
-  return points;
+  const auto owner = std::make_shared<const MatrixOf<float>>(std::move(points));
+  return {view(*owner), owner};
 }
 
 }  // namespace subspan::neighbours

@@ -25,9 +25,15 @@ struct Frame {
 // Wide samples get a sketch if `may_sketch`, and if a subset keeps its neighbours in it.
 Frame fit_frame(const AnyView& x, bool may_sketch);
 
-MatrixOf<float> to_points(const Frame& frame, const AnyView& x);
+// The points borrow `x` if the frame would leave it as it is.
+struct FramedPoints : Points {
+  std::shared_ptr<const MatrixOf<float>> owner;
+};
 
-// The power of two that brings the median of the positive sizes near one.
+FramedPoints to_points(const Frame& frame, const AnyView& x);
+
+// The power of two that brings the median of the positive sizes near one, or one if it is near
+// enough.
 double scale_for(std::vector<double> sizes);
 
 void read_sample(const AnyView& x, Index j, Vector& out);

@@ -1,5 +1,7 @@
 // Euclidean nearest neighbours: exact among a few thousand samples, and beyond that approximate, in
 // near-linear time. No result depends on the thread count or on the order of the samples.
+// Samples are compared as float32 once a common offset is taken off, so they count as copies if
+// they differ by less than 1e-7 of what remains.
 #pragma once
 
 #include "neighbours/dense_index.hpp"

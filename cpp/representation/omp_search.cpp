@@ -22,15 +22,15 @@ class SearchedDictionary final : public Dictionary {
   explicit SearchedDictionary(const AnyView& x) : x_(x), exact_(make_dictionary(x, {0, 0, 0, 0})) {
     longest_atom = exact_->longest_atom;
     const std::vector<double> origin(shape_of(x).features);
-    const MatrixOf<float> atoms = to_points({std::span(origin), 1, {}}, x);
-    Groups<> copies = content_order(view(atoms));
+    const FramedPoints atoms = to_points({std::span(origin), 1, {}}, x);
+    Groups<> copies = content_order(Points(atoms));
     for (Index group = 0; group < copies.size(); ++group) {
       // A zero atom would be nearer than any whose cosine is below 1/2.
       if (atoms.col(copies[group].front()).isZero(0)) continue;
       first_copies_.push_back(copies[group].front());
       last_copies_.push_back(copies[group].back());
     }
-    levels_ = partition(view(atoms), first_copies_, kMostScanned);
+    levels_ = partition(atoms, first_copies_, kMostScanned);
   }
 
   Index size() const override { return exact_->size(); }

@@ -1,7 +1,8 @@
 """Euclidean nearest neighbours: exact among a few thousand rows, and near-linear beyond.
 
 Rows come as a C-ordered float32 or float64 array, or as a canonical CSR array of float64. No result
-depends on the thread count or on the order of the rows.
+depends on the thread count or on the order of the rows. Rows are compared as float32, once a common
+offset is taken off.
 """
 
 from typing import NamedTuple
