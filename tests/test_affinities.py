@@ -159,3 +159,12 @@ def test_any_integer_type_is_a_parameter(kind):
         return [as_array(stage.build(coef, n_clusters=whole(26))) for stage in stages]
 
     assert_array_equal(graphs(kind), graphs(int))
+
+
+@pytest.mark.parametrize("affinity", [SNN(4, 5), IPM(top_k=4, n_neighbors=5)], ids=repr)
+def test_a_graph_is_the_same_among_many_unrelated_samples(affinity):
+    rng = np.random.default_rng(0)
+    coef = csr_array(rng.normal(size=(200, 200)) * (rng.random((200, 200)) < 0.04))
+    padded = coef.copy()
+    padded.resize(100_000, 100_000)  # So many rows are summed in a hash table.
+    assert_array_equal(affinity.build(padded)[:200, :200].toarray(), affinity.build(coef).toarray())

@@ -6,6 +6,24 @@
 
 namespace subspan {
 
+void ColumnSums::begin(Index rows, Index terms) {
+  constexpr Index kRowsInCache = 1 << 16;
+  // A table that is mostly empty seldom needs a second probe.
+  const auto table = Index(std::bit_ceil(std::uint64_t(16 * terms + 16)));
+  const bool is_hashed = rows > kRowsInCache && 4 * table < rows;
+  slots_ = is_hashed ? table : rows;
+  shift_ = is_hashed ? 32 - std::countr_zero(std::uint64_t(table)) : 0;
+  if (slots_ > std::ssize(sums_)) sums_.resize(slots_);
+  if (is_hashed && slots_ > std::ssize(owners_)) owners_.resize(slots_, -1);
+  reserve(terms);
+}
+
+void ColumnSums::reserve(Index terms) {
+  if (terms + kLanes <= std::ssize(rows_)) return;
+  rows_.resize(terms + kLanes);
+  keys_.resize(terms + kLanes);
+}
+
 // The keys are dealt into lanes. The count-th largest of the lanes' maxima is at most the count-th
 // largest key, and few other keys reach it.
 double ColumnSums::floor_of_largest(Index used, Index count) {

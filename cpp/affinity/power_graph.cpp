@@ -36,8 +36,11 @@ Sparse power_graph(const Sparse& vectors, const PowerOptions& options) {
   PerThread<ColumnSums> workspaces;
   Sparse inner = build_columns(n, n, 64, [&](Block block, ColumnWriter& writer) {
     ColumnSums& sums = workspaces[block];
-    sums.resize(n);
     for (Index j = block.begin; j < block.end(); ++j) {
+      Index terms = 0;
+      for (Sparse::InnerIterator atom(vectors, j); atom; ++atom)
+        terms += users.col(atom.index()).nonZeros();
+      sums.begin(n, terms);
       for (Sparse::InnerIterator atom(vectors, j); atom; ++atom) {
         sums.add(view(users), atom.index(), atom.value());
       }

@@ -1,10 +1,11 @@
 #include "affinity/snn.hpp"
 
 #include "affinity/column_sums.hpp"
-#include "affinity/power_graph.hpp"
+#include "affinity/symmetric.hpp"
 
-// With T the ties and O the diagonal of each sample's strongest, the vectors are the columns of
-// T + O. Column j of their inner products is Σ_a T_aj (T + O)_:a + O_jj T_:j, off the diagonal.
+// With T the ties, O the diagonal of each sample's strongest, and S the diagonal that scales the
+// columns of T + O to unit length, the cosines are S (T + O)² S. Off the diagonal, their column j
+// is S_jj Σ_a T_aj ((ST)_:a + S_aa (O_aa + O_jj) e_a).
 namespace subspan {
 namespace {
 
@@ -20,7 +21,7 @@ struct Hubs {
   Sparse introduced;  // Samples x hubs.
   Sparse others;      // Hubs x samples.
 
-  Hubs(const SparseView& ties, const Vector& scales, Index neighbors) {
+  Hubs(const SparseView& ties, Index neighbors) {
     const Index n = ties.cols(), count = kIntroduced + neighbors;
     const Index most = std::max({kHubTies, 8 * ties.nonZeros() / n, count});
     const int* starts = ties.outerIndexPtr();
@@ -37,9 +38,8 @@ struct Hubs {
         for (SparseView::InnerIterator tie(ties, hubs[block.begin]); tie; ++tie) {
           all.push_back({int(tie.index()), tie.value()});
         }
-        std::stable_sort(all.begin(), all.end(), [&](const Entry& a, const Entry& b) {
-          return a.value * scales[a.index] > b.value * scales[b.index];
-        });
+        std::stable_sort(all.begin(), all.end(),
+                         [](const Entry& a, const Entry& b) { return a.value > b.value; });
         writer.append(is_introduced ? std::span(all).first(count) : std::span(all).subspan(count));
       });
     };
@@ -50,32 +50,49 @@ struct Hubs {
   int of(Index sample) const { return number.size() > 0 ? number[sample] : -1; }
 };
 
+struct Sample {
+  double strongest, scale;  // Its entries of O and S.
+};
+
+std::vector<Sample> samples_of(const Sparse& ties) {
+  std::vector<Sample> samples(ties.cols());
+  parallel_for(ties.cols(), 4096, [&](Index j) {
+    double strongest = 0, squares = 0;
+    for (Sparse::InnerIterator tie(ties, j); tie; ++tie) {
+      strongest = std::max(strongest, tie.value());
+      squares += tie.value() * tie.value();
+    }
+    samples[j] = {strongest, squares > 0 ? 1 / std::sqrt(squares + strongest * strongest) : 0};
+  });
+  return samples;
+}
+
 // On a large graph, each tied sample's column is a cache miss, and so is finding where it starts.
-void prefetch_after(const SparseView& ties, Index j) {
+void prefetch_after(const SparseView& ties, const Sample* samples, Index j) {
   if (j + 2 >= ties.cols()) return;
   const int *starts = ties.outerIndexPtr(), *rows = ties.innerIndexPtr();
   for (int at = starts[j + 2]; at < starts[j + 3]; ++at) __builtin_prefetch(starts + rows[at]);
   for (int at = starts[j + 1]; at < starts[j + 2]; ++at) {
-    const int first = starts[rows[at]];
+    const int first = starts[rows[at]], end = starts[rows[at] + 1];
+    __builtin_prefetch(samples + rows[at]);
     __builtin_prefetch(rows + first);
-    __builtin_prefetch(ties.valuePtr() + first);
-    __builtin_prefetch(ties.valuePtr() + starts[rows[at] + 1]);
+    __builtin_prefetch(rows + end);
+    for (const int entry : {first, first + (end - first) / 2, end})
+      __builtin_prefetch(ties.valuePtr() + entry);
   }
 }
 
 // Each sample's largest squared cosines.
-Sparse largest_cosines(const SparseView& ties, Index neighbors) {
+Sparse largest_cosines(const Sparse& ties, Index neighbors) {
   const Index n = ties.cols();
   const int *starts = ties.outerIndexPtr(), *rows = ties.innerIndexPtr();
-  Vector strongest(n), scales(n);
-  parallel_for(n, 4096, [&](Index j) {
-    const Eigen::Map<const Vector> column(ties.valuePtr() + starts[j], starts[j + 1] - starts[j]);
-    strongest[j] = column.size() > 0 ? column.maxCoeff() : 0;
-    scales[j] = std::sqrt(std::inner_product(column.begin(), column.end(), column.begin(),
-                                             strongest[j] * strongest[j]));
-  });
-  scales = reciprocal_or_zero(scales);
-  const Hubs hubs(ties, scales, neighbors);
+  const std::vector<Sample> samples = samples_of(ties);
+  Vector values(ties.nonZeros());
+  advise_huge_pages(values.data(), values.size() * sizeof(double));
+  parallel_for(values.size(), grain(1),
+               [&](Index at) { values[at] = samples[rows[at]].scale * ties.valuePtr()[at]; });
+  const SparseView scaled(n, n, values.size(), starts, rows, values.data());
+  const Hubs hubs(scaled, neighbors);
 
   struct Workspace {
     ColumnSums sums;
@@ -84,33 +101,38 @@ Sparse largest_cosines(const SparseView& ties, Index neighbors) {
   PerThread<Workspace> workspaces;
   return build_columns(n, n, 256, [&](Block block, ColumnWriter& writer) {
     Workspace& work = workspaces[block];
-    work.sums.resize(n);
     work.to_hubs.resize(hubs.introduced.cols());
     writer.entries.reserve(block.size * std::min<Index>(neighbors, 64));
     for (Index j = block.begin; j < block.end(); ++j) {
-      if (n > 16384) prefetch_after(ties, j);
+      if (n > 16384) prefetch_after(scaled, samples.data(), j);
+      Index terms = 0;
+      for (int at = starts[j]; at < starts[j + 1]; ++at) {
+        const int a = rows[at];
+        terms += 1 + (hubs.of(a) >= 0 ? kIntroduced + neighbors : starts[a + 1] - starts[a]);
+      }
+      work.sums.begin(n, terms);
       bool meets_hubs = false;
       for (int at = starts[j]; at < starts[j + 1]; ++at) {
-        const double tie = ties.valuePtr()[at], mutual = strongest[rows[at]] + strongest[j];
-        work.sums.add(rows + at, &mutual, 1, tie);
-        if (const int hub = hubs.of(rows[at]); hub >= 0) {
+        const int a = rows[at];
+        const double tie = samples[j].scale * ties.valuePtr()[at];
+        const double mutual = samples[a].scale * (samples[a].strongest + samples[j].strongest);
+        work.sums.add(&a, &mutual, 1, tie);
+        if (const int hub = hubs.of(a); hub >= 0) {
           work.sums.add(view(hubs.introduced), hub, tie);
           work.to_hubs[hub] = tie;
           meets_hubs = true;
         } else {
-          work.sums.add(ties, rows[at], tie);
+          work.sums.add(scaled, a, tie);
         }
       }
-      const auto squared_cosine = [&, own = scales[j]](int i, double sum) {
-        if (meets_hubs && sum > 0) {
+      writer.append(work.sums.take_largest(neighbors, [&](int i, double cosine) {
+        if (meets_hubs) {
           for (Sparse::InnerIterator tie(hubs.others, i); tie; ++tie) {
-            sum += tie.value() * work.to_hubs[tie.index()];
+            cosine += tie.value() * work.to_hubs[tie.index()];
           }
         }
-        const double cosine = sum * scales[i] * own;
         return i == j ? 0 : cosine * cosine;
-      };
-      writer.append(work.sums.take_largest(neighbors, squared_cosine));
+      }));
       for (int at = starts[j]; meets_hubs && at < starts[j + 1]; ++at) {
         if (const int hub = hubs.of(rows[at]); hub >= 0) work.to_hubs[hub] = 0;
       }
@@ -121,7 +143,7 @@ Sparse largest_cosines(const SparseView& ties, Index neighbors) {
 }  // namespace
 
 Sparse shared_neighbour_affinity(const SparseView& kept, Index neighbors) {
-  const Sparse cosines = largest_cosines(view(scaled_affinity(kept, ColumnScale::kL1)), neighbors);
+  const Sparse cosines = largest_cosines(scaled_affinity(kept, ColumnScale::kL1), neighbors);
   return scaled_affinity(cosines, ColumnScale::kL1);
 }
 
