@@ -52,19 +52,17 @@ void try_low_toll(const Level& level, Search& search, Partition& partition) {
   partition = std::move(unequal);
 }
 
-Partition solve(const Level& level, Search& search, const CutOptions& options) {
-  std::optional<Coarsening> coarse;
-  if (level.size() > std::max(kSharedAbove, kSharedAbovePerCluster * options.clusters)) {
-    coarse = search.coarsen(level);
+bool is_large(const Level& level, int clusters) {
+  return level.size() > std::max(kSharedAbove, kSharedAbovePerCluster * clusters);
+}
+
+Partition solve(const Level& level, Search& search, int clusters, int starts) {
+  if (const auto coarse = is_large(level, clusters) ? search.coarsen(level) : std::nullopt) {
+    const Partition partition = solve(coarse->level, search, clusters, starts);
+    return search.lift(level, coarse->groups, partition);
   }
-  if (!coarse) {
-    Partition partition = tournament(level, search, options.effort);
-    try_low_toll(level, search, partition);
-    return partition;
-  }
-  Partition partition = search.lift(level, coarse->groups, solve(coarse->level, search, options));
-  coarse.reset();
-  search.cycle(level, partition, Labels(partition.labels));
+  Partition partition = tournament(level, search, starts);
+  try_low_toll(level, search, partition);
   return partition;
 }
 
@@ -74,7 +72,9 @@ Cut lowest_cut(const Level& level, const CutOptions& options) {
   const int clusters = std::min(options.clusters, level.size());
   if (clusters <= 1) return {Labels(level.size()), options.toll, options.toll};
   Search search({options.toll / clusters}, clusters, Random(options.seed, 0));
-  Partition best = solve(level, search, {clusters, std::max(options.effort, 1), options.toll});
+  Partition best = solve(level, search, clusters, std::max(options.effort, 1));
+  // The shared groups were formed blindly. These follow the boundaries that have been found.
+  if (is_large(level, clusters)) search.cycle(level, best, Labels(best.labels));
   search.settle(level, best);
   const double cost = search.objective().cost(best);
   return {std::move(best.labels), cost, search.objective().toll * clusters};

@@ -1,5 +1,6 @@
 #include "spectral/level.hpp"
 
+#include <optional>
 #include <utility>
 
 #include "runtime/parallel.hpp"
@@ -15,6 +16,14 @@ void append_groups(const Level& fine, const Labels& groups, const Members& membe
   coarse.starts.reserve(end - first + 1);
   for (int group = first; group < end; ++group) {
     Part part;
+    if (group + 2 < end && fine.edges.size() > kEdgesPerTask) {
+      for (const int i : members[group + 2]) __builtin_prefetch(&fine.starts[i]);
+      for (const int i : members[group + 1]) {
+        __builtin_prefetch(&fine.nodes[i]);
+        __builtin_prefetch(fine.edges.data() + fine.starts[i]);
+        __builtin_prefetch(fine.edges.data() + fine.starts[i + 1]);
+      }
+    }
     for (const int i : members[group]) {
       part = part.joined(fine.nodes[i], 0);
       ties.add(fine.edges_of(i), groups);
@@ -33,7 +42,7 @@ Level concatenate(std::vector<Level>& pieces) {
   Level whole;
   std::size_t edges = 0;
   for (const Level& piece : pieces) edges += piece.edges.size();
-  whole.edges.reserve(edges);
+  whole.edges = with_room<Edge>(edges);
   for (Level& stored : pieces) {
     const Level piece = std::move(stored);
     for (int i = 1; i <= piece.size(); ++i) {
@@ -78,8 +87,8 @@ int close_gaps(Labels& labels, int bound) {
 }
 
 Labels compose(const Labels& outer, const Labels& inner) {
-  Labels labels(inner.size());
-  for (std::size_t i = 0; i < inner.size(); ++i) labels[i] = outer[inner[i]];
+  Labels labels = with_room<int>(std::ssize(inner));
+  for (const int label : inner) labels.push_back(outer[label]);
   return labels;
 }
 
@@ -103,15 +112,15 @@ Level contract(const Level& fine, const Labels& groups, int count) {
     append_groups(fine, groups, members, 0, count, ties, coarse);
     return coarse;
   }
-  std::vector<Level> pieces(tasks);
-  std::vector<Tally> ties(thread_count(), Tally(count));
-  parallel_tasks(tasks, [&](Index task, int thread) {
+  const Index per_task = block_count(count, tasks);
+  std::vector<Level> pieces(block_count(count, per_task));
+  PerThread<std::optional<Tally>> tallies;
+  parallel_blocks(count, per_task, [&](Block block) {
+    if (!tallies[block]) tallies[block].emplace(count);
     Level piece;
-    Tally own = std::move(ties[thread]);  // So that the threads write to no shared cache line.
-    append_groups(fine, groups, members, int(count * task / tasks), int(count * (task + 1) / tasks),
-                  own, piece);
-    pieces[task] = std::move(piece);
-    ties[thread] = std::move(own);
+    append_groups(fine, groups, members, int(block.begin), int(block.end()), *tallies[block],
+                  piece);
+    pieces[block.index] = std::move(piece);
   });
   return concatenate(pieces);
 }

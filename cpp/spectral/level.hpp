@@ -4,11 +4,20 @@
 #include <span>
 #include <vector>
 
-#include "runtime/runtime.hpp"
+#include "linalg/types.hpp"
 
 namespace subspan {
 
 using Labels = std::vector<int>;
+
+// An empty vector with room for `size` values. Large ones are read at random, so want huge pages.
+template <class T>
+std::vector<T> with_room(Index size) {
+  std::vector<T> values;
+  values.reserve(size);
+  advise_huge_pages(values.data(), size * sizeof(T));
+  return values;
+}
 
 // A set of samples: the weight of the edges that leave it, its mass, and its share of the volume.
 struct Part {
@@ -42,7 +51,7 @@ struct Level {
 // Sums positive weights by key, and is cleared in time proportional to the keys used.
 class Tally {
  public:
-  explicit Tally(int size = 0) : sums_(size), keys_(size + 1) {}
+  explicit Tally(int size) : sums_(with_room<double>(size)), keys_(size + 1) { sums_.resize(size); }
 
   // Adds each edge's weight to its far node's label. A branch on new keys would be unpredictable.
   void add(std::span<const Edge> edges, const Labels& labels) {

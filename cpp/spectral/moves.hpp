@@ -63,52 +63,16 @@ struct Modularity {
   bool admits(int, int) const { return true; }
 };
 
+// Modularity among groups that stay within cells. A group has the number of its first node.
+struct WithinCells : Modularity {
+  const Labels& cells;
+  bool admits(int node, int group) const { return cells[node] == cells[group]; }
+};
+
 // Moves each node to the linked cluster that it gains most by joining. After the first sweep, only
 // the nodes that saw a neighbour go elsewhere are visited. Returns whether any moved.
 template <class Objective>
 bool move_nodes(const Level& level, const Objective& objective, Partition& partition, int sweeps,
-                const Labels& order = {}) {
-  auto& [labels, parts, sizes] = partition;
-  Tally ties(partition.count());
-  std::vector<char> is_due(level.size(), true);
-  int moves = 0;
-  for (int sweep = 0, before = -1; sweep < sweeps && moves > before; ++sweep) {
-    before = moves;
-    for (int position = 0; position < level.size(); ++position) {
-      if (position % 16384 == 16383) poll();
-      const int i = order.empty() ? position : order[position];
-      if (!std::exchange(is_due[i], false)) continue;
-      const int from = labels[i];
-      if (Objective::kKeepsCount && sizes[from] == 1) continue;
-      const std::span<const Edge> edges = level.edges_of(i);
-      if (Objective::kKeepsCount) {
-        int differences = 0;
-        for (const Edge edge : edges) differences |= labels[edge.node] ^ from;
-        if (differences == 0) continue;
-      }
-      ties.clear();
-      ties.add(edges, labels);
-      const Part node = level.nodes[i], rest = parts[from].without(node, ties[from]);
-      int to = from;
-      double best = objective.gain(rest, node, ties[from]) + objective.least_gain(node);
-      for (const int cluster : ties.keys()) {
-        const double gain = objective.gain(parts[cluster], node, ties[cluster]);
-        const bool is_better = (gain > best) & (cluster != from) & objective.admits(i, cluster);
-        to = is_better ? cluster : to;
-        best = is_better ? gain : best;
-      }
-      if (to == from) continue;
-      parts[from] = rest;
-      parts[to] = parts[to].joined(node, ties[to]);
-      --sizes[from];
-      ++sizes[to];
-      labels[i] = to;
-      ++moves;
-      if (sweep + 1 == sweeps) continue;
-      for (const Edge edge : edges) is_due[edge.node] |= labels[edge.node] != to;
-    }
-  }
-  return moves > 0;
-}
+                const Labels& order = {});
 
 }  // namespace subspan

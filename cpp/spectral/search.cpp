@@ -11,12 +11,6 @@ constexpr int kExchanges = 8;
 // Groups stop growing before they reach about this many nodes, or twice a cluster's mass.
 constexpr double kLargestGroup = 64;
 
-// Modularity among groups that stay within cells. A group has the number of its first node.
-struct WithinCells : Modularity {
-  const Labels& cells;
-  bool admits(int node, int group) const { return cells[node] == cells[group]; }
-};
-
 // A label for each pair of labels that occurs.
 Labels overlay(const Partition& first, const Partition& second) {
   const Members members(first.labels, first.count());

@@ -90,8 +90,7 @@ Level boosted_edges(const SparseView& graph, double scale, const Array& boosts) 
     level.starts[j + 1] = kept;
   });
   std::partial_sum(level.starts.begin(), level.starts.end(), level.starts.begin());
-  level.edges.reserve(level.starts[n]);
-  advise_huge_pages(level.edges.data(), level.starts[n] * sizeof(Edge));
+  level.edges = with_room<Edge>(level.starts[n]);
   level.edges.resize(level.starts[n]);
   parallel_for(n, kNodesPerTask, [&](Index j) {
     Edge* edge = level.edges.data() + level.starts[j];
