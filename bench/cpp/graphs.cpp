@@ -55,7 +55,7 @@ void add_graphs() {
                  [effort](const SparseView& graph, const View&, const Vector& lengths) {
                    const Level level =
                        spaced_level(graph, {lengths.data(), std::size_t(lengths.size())});
-                   return lowest_cut(level, {int(kSubspaces), effort, 0.08});
+                   return lowest_cut(level, {int(kSubspaces), effort, 0.07});
                  });
   }
   add_on_graph("communities", [](const SparseView& graph, const View&, const Vector&) {

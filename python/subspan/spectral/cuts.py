@@ -15,7 +15,7 @@ from subspan._types import Dense, Integers, Matrix, Sparse
 
 # Measured on faces, objects, digits, cells, text and spectra. A higher toll splits and merges
 # classes to even out their sizes, and a lower one gives clusters to groups of strays.
-TOLL = 0.08
+TOLL = 0.07
 FEWER_COMPONENTS = "Ask for fewer, or use SubspaceClustering with refine=True, which needs none."
 
 
