@@ -44,13 +44,14 @@ double ColumnSums::floor_of_largest(Index used, Index count) {
 #pragma omp simd
       for (Index lane = 0; lane < kLanes; ++lane) reached[lane] += other >= maxima[lane];
     }
-    double floor = kLeast;
-#pragma omp simd reduction(max : floor)
+    // Positive floats are ordered as their bits are, and a maximum of integers vectorises.
+    std::int64_t floor = 1;  // kLeast
     for (Index lane = 0; lane < kLanes; ++lane) {
-      const double candidate = maxima[lane] * double(reached[lane] >= count);
-      floor = candidate > floor ? candidate : floor;
+      const auto bits =
+          std::bit_cast<std::int64_t>(maxima[lane]) & -std::int64_t(reached[lane] >= count);
+      floor = bits > floor ? bits : floor;
     }
-    return floor;
+    return std::bit_cast<double>(floor);
   });
 }
 
