@@ -4,6 +4,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import linprog
 from scipy.sparse import csr_array
 from tests.references import objectives
 
@@ -28,7 +29,8 @@ def tiny(request):
         for solver in ("active_set", "admm")
     ]
     + [SSC(300, affine=True, ridge=0.3, solver=s) for s in ("active_set", "newton", "admm")]
-    + [SSC(noise, 5, affine, ridge=0) for noise in (None, 20) for affine in (False, True)],
+    + [SSC(noise, 5, affine, ridge=0) for noise in (None, 20) for affine in (False, True)]
+    + [SSC(None, 5, ridge=0, solver="simplex")],
     ids=repr,
 )
 def test_ssc(small, model):
@@ -50,6 +52,34 @@ def test_ssc(small, model):
         assert not coef.diagonal().any()
         if model.affine:
             assert_allclose(coef.sum(axis=1), 1)
+
+
+def awkward_samples(kind):
+    rng = np.random.default_rng(0)
+    X = make_subspaces(300, 20, 3, 4, noise=0.2 * (kind != "exact"), random_state=0)[0]
+    if kind == "binary":
+        return (rng.random(X.shape) < 0.2).astype(float)
+    if kind == "repeated":
+        X[100:150], X[150:200], X[::30], X[:, 5], X[:, 6] = X[:50], -X[:50], 0, 0, X[:, 7]
+    if kind == "graded":
+        X *= np.logspace(0, -6, 20) * np.logspace(0, -3, 300)[:, None]
+    return X
+
+
+@pytest.mark.parametrize("kind", ["noisy", "exact", "binary", "repeated", "graded"])
+@pytest.mark.parametrize("alpha", [1.5, 20, 1e4])
+def test_simplex_solves_each_linear_programme(kind, alpha):
+    X = awkward_samples(kind)
+    weight = objectives.ssc_weights(X, None, alpha)[1]
+    model = SSC(None, alpha, solver="simplex", tol=1e-8).fit(X)
+    coef = model.coef_.toarray()
+    values = np.abs(coef).sum(axis=1) + weight * np.abs(X - coef @ X).sum(axis=1)
+    assert not coef.diagonal().any()
+    assert model.objective_history_[-1] == pytest.approx(values.sum())
+    for j in range(0, len(X), 25):
+        others, length = weight * np.delete(X, j, axis=0), np.abs(X[j]).sum() or 1
+        dual = linprog(-X[j] / length, np.vstack([others, -others]), np.ones(598), bounds=(-1, 1))
+        assert values[j] == pytest.approx(-weight * length * dual.fun, rel=1e-5)
 
 
 @pytest.mark.parametrize("l1_ratio", [0.3, 0.9, 1])
