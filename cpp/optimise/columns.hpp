@@ -5,6 +5,12 @@
 
 namespace subspan {
 
+// How many of n columns to solve in step, so that they share their products with the dictionary,
+// when each holds `floats` numbers meanwhile.
+inline Index batch_size(Index n, Index floats) {
+  return std::min({Index{40}, block_count(n, 8), block_count(1 << 21, floats)});
+}
+
 // For a problem whose columns are independent: solve(block, writer) writes a block's columns and
 // returns their history.
 template <class SolveBlock>

@@ -69,30 +69,31 @@ Solution<Sparse> ssc_simplex(const View& x, const SscSimplexOptions& options) {
   const Index n = x.cols();
   const Matrix atoms = evaluate(options.weight * x);
   PerThread<Workspace> workspaces;
-  const Index block_size = std::min<Index>(64, block_count(n, 8));
-  return solve_columns(n, n, block_size, [&](Block block, ColumnWriter& writer) {
-    std::vector<Programme> programmes;
-    for (Index j = block.begin; j < block.end(); ++j) {
-      programmes.push_back({j, Simplex(atoms.col(j)), {}, {{}, false}});
-    }
-    std::vector<Programme*> open;
-    for (Programme& programme : programmes) open.push_back(&programme);
-    for (Index round = 0; round < options.stop.max_iterations && !open.empty(); ++round) {
-      screen(atoms, open, workspaces[block]);
-      for (Programme* programme : open) {
-        programme->history.converged =
-            !improve(atoms, options.stop.tolerance, *programme, workspaces[block]);
-        poll();
-      }
-      std::erase_if(open, [](const Programme* programme) { return programme->history.converged; });
-    }
-    History history;
-    for (const Programme& programme : programmes) {
-      history += programme.history;
-      writer.append(programme.simplex.solution());
-    }
-    return history;
-  });
+  return solve_columns(
+      n, n, batch_size(n, x.rows() * x.rows()), [&](Block block, ColumnWriter& writer) {
+        std::vector<Programme> programmes;
+        for (Index j = block.begin; j < block.end(); ++j) {
+          programmes.push_back({j, Simplex(atoms.col(j)), {}, {{}, false}});
+        }
+        std::vector<Programme*> open;
+        for (Programme& programme : programmes) open.push_back(&programme);
+        for (Index round = 0; round < options.stop.max_iterations && !open.empty(); ++round) {
+          screen(atoms, open, workspaces[block]);
+          for (Programme* programme : open) {
+            programme->history.converged =
+                !improve(atoms, options.stop.tolerance, *programme, workspaces[block]);
+            poll();
+          }
+          std::erase_if(open,
+                        [](const Programme* programme) { return programme->history.converged; });
+        }
+        History history;
+        for (const Programme& programme : programmes) {
+          history += programme.history;
+          writer.append(programme.simplex.solution());
+        }
+        return history;
+      });
 }
 
 }  // namespace subspan

@@ -136,7 +136,7 @@ class SSC(PerSample):
         if solver == "active_set":
             return 0
         if solver == "simplex":
-            return 5 * n * d + 2 * min(n, 256) * d * d
+            return 5 * n * d + 16 * d * d
         return 4 * (n + d) * min(n, d) + 1000 * (n + d)
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
