@@ -148,3 +148,35 @@ def test_latlrr(tiny, lam):
         value = objectives.latlrr(tiny, model.coef_, model.latent_, lam)
         assert value == pytest.approx(best, rel=gap)
         assert model.objective_history_[-1] == pytest.approx(best, rel=gap)
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_latlrr_on_samples_of_deficient_rank(transposed):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(12, 5)) @ rng.normal(size=(5, 8))
+    X = X.T if transposed else X
+    C, L = (cp.Variable((size, size)) for size in X.shape)
+    best = optimum(cp.normNuc(C) + cp.normNuc(L) + 0.05 * cp.sum(cp.abs(X - C @ X - X @ L)))
+    model = LatLRR(0.05, 10**5, 1e-6).fit(X)
+    assert 0 < np.linalg.matrix_rank(model.coef_, 1e-4) < 5
+    assert objectives.latlrr(X, model.coef_, model.latent_, 0.05) == pytest.approx(best, rel=1e-4)
+
+
+@pytest.mark.parametrize("shape", [(100, 240), (240, 100)])
+def test_latlrr_refines_its_float32_iterations_to_the_known_optimum(shape):
+    """With a large weight E is zero, and the minimum of ‖C‖_* + ‖L‖_* is X's rank."""
+    X = np.random.default_rng(0).normal(size=shape)
+    model = LatLRR(1, 10**4, 1e-9).fit(X)
+    assert objectives.latlrr(X, model.coef_, model.latent_, 1) == pytest.approx(100, rel=1e-7)
+
+
+@pytest.mark.parametrize(("n_features", "noise"), [(5, 0.2), (23, 0.01), (40, 0.2), (40, 0)])
+def test_newton_meets_the_optimality_conditions(n_features, noise):
+    X = make_subspaces(500, n_features, 3, 3, noise=noise, random_state=0)[0]
+    coef = SSC(800, affine=True, ridge=0.3, solver="newton", tol=1e-8).fit(X).coef_.toarray()
+    slopes = objectives.ssc_weights(X, 800, None)[0] * (X - coef @ X) @ X.T - 0.3 * coef
+    used = np.abs(coef).argmax(axis=1)[:, None]
+    slopes -= np.take_along_axis(slopes - np.sign(coef), used, axis=1)
+    np.fill_diagonal(slopes, 0)
+    assert np.abs(slopes).max() < 1 + 1e-4
+    assert_allclose(slopes[coef != 0], np.sign(coef[coef != 0]), atol=1e-4)

@@ -18,7 +18,9 @@ namespace py = pybind11;
 
 #define BLAS_ROUTINES(X) \
   X(dgemm, 13) X(sgemm, 13) X(dgemv, 11) X(sgemv, 11) X(dsyrk, 10) X(ssyrk, 10) X(dtrsm, 11)
-#define LAPACK_ROUTINES(X) X(dsytrd, 10) X(dstedc, 11) X(dormtr, 13) X(dpotrf, 5) X(dpstrf, 9)
+#define LAPACK_ROUTINES(X) \
+  X(dsytrd, 10)            \
+  X(dstedc, 11) X(dormtr, 13) X(ssytrd, 10) X(sstedc, 11) X(sormtr, 13) X(dpotrf, 5) X(dpstrf, 9)
 
 #define FORWARD(name, count)                   \
   static void (*scipy_##name)(LIST##count(P)); \

@@ -16,6 +16,12 @@ void dstedc_(const char*, const int*, double*, double*, double*, const int*, dou
              int*, const int*, int*, Length);
 void dormtr_(const char*, const char*, const char*, const int*, const int*, double*, const int*,
              const double*, double*, const int*, double*, const int*, int*, Length, Length, Length);
+void ssytrd_(const char*, const int*, float*, const int*, float*, float*, float*, float*,
+             const int*, int*, Length);
+void sstedc_(const char*, const int*, float*, float*, float*, const int*, float*, const int*, int*,
+             const int*, int*, Length);
+void sormtr_(const char*, const char*, const char*, const int*, const int*, float*, const int*,
+             const float*, float*, const int*, float*, const int*, int*, Length, Length, Length);
 void dpotrf_(const char*, const int*, double*, const int*, int*, Length);
 void dpstrf_(const char*, const int*, double*, const int*, int*, int*, const double*, double*, int*,
              Length);
@@ -32,41 +38,61 @@ void check(int info, const char* routine) {
                           std::to_string(info) + "; the data or a parameter is too extreme");
 }
 
+template <class T>
+auto* for_type(auto* for_float, auto* for_double) {
+  return std::get<std::is_same_v<T, double>>(std::pair{for_float, for_double});
+}
+
 // The three steps of syevd, taken apart so that only the wanted eigenvectors are transformed back.
 // `wanted` maps the eigenvalues, in falling order, to the positions to keep.
-template <class Wanted>
-Eigenpairs eigh_some(Matrix a, Wanted&& wanted) {
+template <class T, class Wanted>
+Eigenpairs eigh_some(MatrixOf<T> a, Wanted&& wanted) {
   const int n = blas_int(a.rows());
   if (n == 0) return {};
   int info = 0;
-  Vector diagonal(n), off_diagonal(n), reflectors(n);
+  VectorOf<T> diagonal(n), off_diagonal(n), reflectors(n);
   const int work_size = blas_int(Index{n} * n + 64 * Index{n} + 4160);
   const int integer_size = 3 + 5 * n;
-  Matrix work = allocate(work_size, 1);
+  MatrixOf<T> work = allocate<T>(work_size, 1);
   std::vector<int> integers(integer_size);
   with_threaded_blas(4 * cube(n), [&] {
-    dsytrd_("L", &n, a.data(), &n, diagonal.data(), off_diagonal.data(), reflectors.data(),
-            work.data(), &work_size, &info, 1);
+    for_type<T>(ssytrd_, dsytrd_)("L", &n, a.data(), &n, diagonal.data(), off_diagonal.data(),
+                                  reflectors.data(), work.data(), &work_size, &info, 1);
   });
-  check(info, "dsytrd");
+  check(info, "sytrd");
   if (!diagonal.allFinite()) throw std::domain_error("the data's magnitude overflows float64");
-  Matrix z = allocate(n, n);
+  MatrixOf<T> z = allocate<T>(n, n);
   with_threaded_blas(2 * cube(n), [&] {
-    dstedc_("I", &n, diagonal.data(), off_diagonal.data(), z.data(), &n, work.data(), &work_size,
-            integers.data(), &integer_size, &info, 1);
+    for_type<T>(sstedc_, dstedc_)("I", &n, diagonal.data(), off_diagonal.data(), z.data(), &n,
+                                  work.data(), &work_size, integers.data(), &integer_size, &info,
+                                  1);
   });
-  check(info, "dstedc");
-  const Vector values = diagonal.reverse();
+  check(info, "stedc");
+  const Vector values = diagonal.reverse().template cast<double>();
   const std::vector<Index> kept = wanted(values);
-  Eigenpairs pairs{values(kept), z.rowwise().reverse()(Eigen::all, kept)};
-  const int count = blas_int(pairs.values.size());
-  // dormtr changes its reflectors while it runs, so it is one call, not one for each thread.
+  MatrixOf<T> vectors = z.rowwise().reverse()(Eigen::all, kept);
+  const int count = blas_int(vectors.cols());
+  // ormtr changes its reflectors while it runs, so it is one call, not one for each thread.
   with_threaded_blas(2.0 * n * n * count, [&] {
-    dormtr_("L", "L", "N", &n, &count, a.data(), &n, reflectors.data(), pairs.vectors.data(), &n,
-            work.data(), &work_size, &info, 1, 1, 1);
+    for_type<T>(sormtr_, dormtr_)("L", "L", "N", &n, &count, a.data(), &n, reflectors.data(),
+                                  vectors.data(), &n, work.data(), &work_size, &info, 1, 1, 1);
   });
-  check(info, "dormtr");
-  return pairs;
+  check(info, "ormtr");
+  if constexpr (std::is_same_v<T, double>) {
+    return {values(kept), std::move(vectors)};
+  } else {
+    return {values(kept), vectors.template cast<double>()};
+  }
+}
+
+auto beyond(double floor, bool both_ends) {
+  return [=](const Vector& values) {
+    std::vector<Index> kept;
+    for (Index i = 0; i < values.size(); ++i) {
+      if (values[i] > floor || (both_ends && values[i] < -floor)) kept.push_back(i);
+    }
+    return kept;
+  };
 }
 
 }  // namespace
@@ -92,14 +118,16 @@ Eigenpairs eigh_largest(Matrix symmetric, Index count) {
 }
 
 Eigenpairs eigh_beyond(Matrix symmetric, double floor, bool both_ends) {
-  return eigh_some(std::move(symmetric), [&](const Vector& values) {
-    std::vector<Index> kept;
-    for (Index i = 0; i < values.size(); ++i) {
-      if (values[i] > floor || (both_ends && values[i] < -floor)) kept.push_back(i);
-    }
-    return kept;
-  });
+  return eigh_some(std::move(symmetric), beyond(floor, both_ends));
 }
+
+template <class T>
+Eigenpairs eigh_above(MatrixOf<T> symmetric, double floor) {
+  return eigh_some(std::move(symmetric), beyond(floor, false));
+}
+
+template Eigenpairs eigh_above(Matrix, double);
+template Eigenpairs eigh_above(MatrixOf<float>, double);
 
 Cholesky::Cholesky(Matrix semidefinite, double ridge) : lower_(std::move(semidefinite)) {
   lower_.diagonal().array() += ridge;

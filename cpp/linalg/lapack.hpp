@@ -1,4 +1,4 @@
-// Thin wrappers of LAPACK. Factorisations are always in float64.
+// Thin wrappers of LAPACK. Factorisations are in float64 unless they say otherwise.
 #pragma once
 
 #include "linalg/types.hpp"
@@ -22,6 +22,10 @@ Eigenpairs eigh_largest(Matrix symmetric, Index count);
 
 // The eigenpairs whose eigenvalues exceed `floor`, or with `both_ends` whose magnitudes do.
 Eigenpairs eigh_beyond(Matrix symmetric, double floor, bool both_ends);
+
+// The eigenpairs whose eigenvalues exceed `floor`, computed in the type of the matrix.
+template <class T>
+Eigenpairs eigh_above(MatrixOf<T> symmetric, double floor);
 
 // A = S + ridge I = L Lᵀ, of which the lower triangle is read.
 class Cholesky {

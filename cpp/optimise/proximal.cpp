@@ -74,23 +74,6 @@ Matrix to_dense(const Svd& svd) {
   return product(svd.u, Matrix(svd.values.asDiagonal() * svd.vt));
 }
 
-SplitSums NuclearSplit::step(double penalty) {
-  state_ = evaluate(state_ + kRelaxation * (point - dense_z_));
-  z = shrink_singular_values(view(state_), 1 / penalty);
-  Matrix next = to_dense(z);
-  const Residuals sums =
-      parallel_sum(next.cols(), grain(next.rows()), Residuals{}, [&](Block block) {
-        const auto part = [&](Matrix& m) { return m.middleCols(block.begin, block.size); };
-        const Residuals squares{
-            (part(point) - part(next)).squaredNorm(), (part(next) - part(dense_z_)).squaredNorm(),
-            part(next).squaredNorm(), (part(state_) - part(next)).squaredNorm()};
-        part(point) = 2 * part(next) - part(state_);
-        return squares;
-      });
-  dense_z_.swap(next);
-  return {sums, z.values.sum()};
-}
-
 void shrink_scaled_norm(Eigen::Ref<Vector> e, const Vector& scales, double rest, double weight) {
   // The answer is e_i t / (t + weight scales_i²), where t, the norm at the answer, solves
   // φ(t) = Σ (scales_i e_i / (t + weight scales_i²))² + (rest / t)² = 1. Since φ^-½ is concave and

@@ -61,21 +61,6 @@ Svd shrink_singular_values(const View& a, double threshold);
 // U diag(values) Vᵀ
 Matrix to_dense(const Svd& svd);
 
-// The same step as `split_step`, for a matrix whose loss is its nuclear norm.
-class NuclearSplit {
- public:
-  NuclearSplit(Index rows, Index cols)
-      : point(Matrix::Zero(rows, cols)), state_(point), dense_z_(point) {}
-  SplitSums step(double penalty);
-  void rescale(double factor) { rescale_split(factor, point.data(), state_.data(), point.size()); }
-
-  Matrix point;  // The new x before a step, and z − u after it.
-  Svd z;
-
- private:
-  Matrix state_, dense_z_;
-};
-
 // The proximal point of weight sqrt(‖diag(scales) e‖² + rest²) in e, in place.
 void shrink_scaled_norm(Eigen::Ref<Vector> e, const Vector& scales, double rest, double weight);
 
