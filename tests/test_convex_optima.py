@@ -117,6 +117,20 @@ def test_active_set_meets_the_optimality_conditions_on_every_dictionary(
     assert_allclose(slopes[coef != 0], np.sign(coef[coef != 0]), atol=1e-7)
 
 
+@pytest.mark.parametrize("spread", [1, 1e-3], ids=["distinct", "within the rounding"])
+@pytest.mark.parametrize("gamma", [5, 5000])
+def test_ensc_is_exact_though_sparse_atoms_are_screened_in_integers(spread, gamma):
+    rng = np.random.default_rng(0)
+    centres = rng.random((4, 81)) * (rng.random((4, 81)) < 0.2)
+    X = np.repeat(centres, 101, axis=0) * (1 + spread * rng.normal(size=(404, 81)))
+    coef = EnSC(gamma, 0.9, tol=1e-7, cache_mb=0).fit(csr_array(X)).coef_.toarray()
+    weights = gamma / objectives.coherences(X)
+    slopes = weights[:, None] * (X - coef @ X) @ X.T - coef / 9
+    np.fill_diagonal(slopes, 0)
+    assert np.abs(slopes).max() < 1 + 1e-5
+    assert_allclose(slopes[coef != 0], np.sign(coef[coef != 0]), atol=1e-6)
+
+
 @pytest.mark.parametrize("method", [LRR, LRRSC])
 @pytest.mark.parametrize(("lam", "rank"), [(0.01, None), (0.3, None), (2, None), (0.6, 3)])
 def test_low_rank(tiny, method, lam, rank):

@@ -17,8 +17,10 @@ struct Fit {
   int sample = 0;
   std::vector<int> atoms;
   std::vector<double> weights;
-  double offset = 0;  // Taken off every correlation.
-  TopK candidates;    // Receives the correlations of the residual with all atoms.
+  double offset = 0;           // Taken off every correlation.
+  TopK candidates;             // Receives the correlations of the residual with all atoms.
+  bool accepts_rough = false;  // Allows a faster screen, whose values are off by up to
+  double roughness = 0;        // this much.
 };
 
 // Buffers that one thread reuses between calls.

@@ -1,45 +1,47 @@
+#include <mutex>
+#include <optional>
+
 #include "dictionary/kinds.hpp"
-#include "linalg/sparse_screen.hpp"
+#include "linalg/integer_screen.hpp"
+#include "runtime/simd.hpp"
 
 namespace subspan {
 namespace {
 
 constexpr Index kWidth = SparseScreen::kWidth;
+constexpr Index kStrip = 32;
 
 class SparseDictionary final : public Dictionary {
  public:
-  explicit SparseDictionary(Sparse x) : screen_(view(x)) { x_.swap(x); }
+  explicit SparseDictionary(Sparse x) { x_.swap(x); }
 
   Index size() const override { return x_.cols(); }
   Index batch() const override { return 8 * kWidth; }
 
   void inner(std::span<const int> rows, std::span<const int> cols, Matrix& out,
              Scratch& scratch) const override {
-    // The `cols` atoms become dense, one in each row. If they use few of the features, the others
-    // share the first column, which stays zero.
+    // A strip of the `cols` atoms becomes dense, one in each row, and stays in cache while the
+    // `rows` atoms pass. If they use few of the features, the others share the first column.
     const int* starts = x_.outerIndexPtr();
-    Index entries = 0;
-    for (const int atom : cols) entries += starts[atom + 1] - starts[atom];
-    const bool is_compact = 8 * entries < x_.rows();
-    std::vector<int>& slots = scratch.slots;
-    int used = int(x_.rows());
-    if (is_compact) {
-      slots.resize(x_.rows(), 0);
-      used = 1;
-      for_entries(cols, [&](Index, int feature, double) {
-        if (slots[feature] == 0) slots[feature] = used++;
-      });
-    }
-    const Index width = std::ssize(cols), stride = (width + 7) / 8 * 8;
-    scratch.left.setZero(stride, used);
-    for_entries(cols, [&](Index j, int feature, double value) {
-      scratch.left(j, is_compact ? slots[feature] : feature) = value;
-    });
-
-    // Strips of 32 atoms stay in cache while the `rows` atoms pass.
     const bool symmetric = rows.data() == cols.data() && rows.size() == cols.size();
-    scratch.right.resize(stride, std::ssize(rows));
-    for (Index first = 0; first < stride; first += 32) {
+    const bool is_compact = 8 * kStrip * x_.nonZeros() < x_.size();
+    std::vector<int>& slots = scratch.slots;
+    if (is_compact) slots.resize(x_.rows(), 0);
+    scratch.right.resize(std::ssize(cols) + 8, std::ssize(rows));
+    for (Index first = 0; first < std::ssize(cols); first += kStrip) {
+      const auto strip = cols.subspan(first, std::min(kStrip, std::ssize(cols) - first));
+      const Index height = 8 * block_count(std::ssize(strip), 8);
+      int used = is_compact ? 1 : int(x_.rows());
+      if (is_compact) {
+        for_entries(strip, [&](Index, int feature, double) {
+          if (slots[feature] == 0) slots[feature] = used++;
+        });
+      }
+      if (scratch.left.size() < height * used) scratch.left.setZero(height, used);
+      const auto place = [&](Index j, int feature) -> double& {
+        return scratch.left.data()[j + height * (is_compact ? slots[feature] : feature)];
+      };
+      for_entries(strip, [&](Index j, int feature, double value) { place(j, feature) = value; });
       for (Index i = symmetric ? first : 0; i < std::ssize(rows); ++i) {
         const Index begin = starts[rows[i]], count = starts[rows[i] + 1] - begin;
         const int* features = x_.innerIndexPtr() + begin;
@@ -48,28 +50,41 @@ class SparseDictionary final : public Dictionary {
           for (Index k = 0; k < count; ++k) scratch.indices[k] = slots[features[k]];
           features = scratch.indices.data();
         }
-        combine_columns(scratch.left.data() + first, stride, std::min<Index>(32, stride - first),
-                        features, x_.valuePtr() + begin, count, 0.0, &scratch.right(first, i));
+        combine_columns(scratch.left.data(), height, height, features, x_.valuePtr() + begin, count,
+                        0.0, &scratch.right(first, i));
       }
+      // The buffers are left clear for the next strip.
+      for_entries(strip, [&](Index j, int feature, double) { place(j, feature) = 0; });
+      if (is_compact) for_entries(strip, [&](Index, int feature, double) { slots[feature] = 0; });
     }
     if (symmetric) {
-      out = scratch.right.topRows(width).selfadjointView<Eigen::Upper>();
+      out = scratch.right.topRows(std::ssize(cols)).selfadjointView<Eigen::Upper>();
     } else {
-      out = scratch.right.topRows(width).transpose();
+      out = scratch.right.topRows(std::ssize(cols)).transpose();
     }
-    if (is_compact) for_entries(cols, [&](Index, int feature, double) { slots[feature] = 0; });
   }
 
   void screen(std::span<Fit* const> fits, Scratch&) const override {
+    // A group is rough only if all its fits accept that.
+    std::vector<Fit*> sorted(fits.begin(), fits.end());
+    std::ranges::stable_partition(sorted, &Fit::accepts_rough);
     for (std::size_t first = 0; first < fits.size(); first += kWidth) {
-      screen_group(fits.subspan(first, std::min<std::size_t>(kWidth, fits.size() - first)));
+      screen_group({&sorted[first], std::min<std::size_t>(kWidth, fits.size() - first)});
     }
   }
 
  private:
+  SUBSPAN_INLINE void prefetch(int atom) const {
+    for (int i = x_.outerIndexPtr()[atom]; i < x_.outerIndexPtr()[atom + 1]; i += 8) {
+      __builtin_prefetch(x_.valuePtr() + i);
+      __builtin_prefetch(x_.innerIndexPtr() + i);
+    }
+  }
+
   template <class Visit>
   void for_entries(std::span<const int> atoms, Visit visit) const {
     for (Index k = 0; k < std::ssize(atoms); ++k) {
+      if (k + 2 < std::ssize(atoms)) prefetch(atoms[k + 2]);
       for (Sparse::InnerIterator entry(x_, atoms[k]); entry; ++entry) {
         visit(k, entry.index(), entry.value());
       }
@@ -91,11 +106,23 @@ class SparseDictionary final : public Dictionary {
       offsets[j] = float(fit.offset);
       selectors.push_back(&fit.candidates);
     }
-    screen_.offer(residuals, selectors, offsets);
+    IntegerScreen::Floats errors{};
+    // Rounding the residuals pays if each feature serves many atoms.
+    if (fits.back()->accepts_rough && x_.nonZeros() >= 64 * x_.rows()) {
+      std::call_once(has_rough_screen_, [&] { rough_screen_.emplace(view(x_)); });
+      errors = rough_screen_->offer(residuals, selectors, offsets);
+    } else {
+      std::call_once(has_screen_, [&] { screen_.emplace(view(x_)); });
+      screen_->offer(residuals, selectors, offsets);
+    }
+    for (Index j = 0; j < std::ssize(fits); ++j) fits[j]->roughness = errors[j];
   }
 
   Sparse x_;
-  SparseScreen screen_;
+  // Each screen copies the atoms, so it is built on first use.
+  mutable std::optional<SparseScreen> screen_;
+  mutable std::optional<IntegerScreen> rough_screen_;
+  mutable std::once_flag has_screen_, has_rough_screen_;
 };
 
 }  // namespace

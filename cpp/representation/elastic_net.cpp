@@ -10,6 +10,8 @@ namespace {
 constexpr Index kFewestCandidates = 32;
 // Atoms this close to violating optimality often do so after the next solve.
 constexpr double kNearViolation = 0.75;
+// A rough screen still ranks the atoms well if its error is within this share of the threshold.
+constexpr double kRoughest = 0.1;
 
 struct Problem {
   Fit* fit;
@@ -17,19 +19,43 @@ struct Problem {
   History history;
 };
 
+struct Candidates {
+  std::vector<int> atoms;
+  double unseen;  // Bounds the correlations of all other unused atoms.
+};
+
+// The screened atoms that are not in use, if any has a correlation above `allowed`. Otherwise
+// only those whose correlations the screen's roughness leaves in doubt.
+Candidates new_candidates(Fit& fit, double allowed) {
+  std::vector<int> all, doubtful;
+  bool is_violated = false;
+  for (const Entry& entry : fit.candidates.finish()) {
+    if (std::ranges::find(fit.atoms, entry.index) != fit.atoms.end()) continue;
+    all.push_back(entry.index);
+    if (std::abs(entry.value) + fit.roughness > allowed) doubtful.push_back(entry.index);
+    is_violated = is_violated || std::abs(entry.value) > allowed;
+  }
+  const double dropped = fit.candidates.floor() + fit.roughness;
+  return is_violated ? Candidates{all, dropped} : Candidates{doubtful, std::max(dropped, allowed)};
+}
+
+// A doubt that a rough screen has left is settled by an exact one.
+bool needs_exact_screen(Fit& fit, bool is_in_doubt) {
+  if (!is_in_doubt || fit.roughness == 0) return false;
+  fit.accepts_rough = false;
+  return true;
+}
+
 // Solves on the working set. False if the fit is now known to be optimal.
 bool improve(const Dictionary& dictionary, const ElasticNetOptions& options, Problem& problem,
              Scratch& scratch) {
   Fit& fit = *problem.fit;
   const bool is_first = problem.history.objective.empty();
+  const double allowed = problem.threshold * (1 + options.stop.tolerance);
+  const auto [entering, unseen] = new_candidates(fit, is_first ? -1 : allowed);
+  if (!is_first && entering.empty()) return needs_exact_screen(fit, unseen > allowed);
   std::vector<int> working = fit.atoms;
-  double violation = 0;
-  for (const Entry& entry : fit.candidates.finish()) {
-    if (std::ranges::find(fit.atoms, entry.index) != fit.atoms.end()) continue;
-    working.push_back(entry.index);
-    violation = std::max(violation, std::abs(entry.value));
-  }
-  if (!is_first && violation <= problem.threshold * (1 + options.stop.tolerance)) return false;
+  working.insert(working.end(), entering.begin(), entering.end());
   if (working.empty() && options.affine) working.push_back(fit.sample == 0 ? 1 : 0);
 
   const Index size = std::ssize(working);
@@ -38,7 +64,9 @@ bool improve(const Dictionary& dictionary, const ElasticNetOptions& options, Pro
   auto h = scratch.gram.topLeftCorner(size, size);
   const auto b = scratch.gram.col(size).head(size);
   if (is_first) {
-    problem.threshold = options.threshold * (options.relative ? b.lpNorm<Eigen::Infinity>() : 1);
+    const double coherence = b.lpNorm<Eigen::Infinity>();
+    if (needs_exact_screen(fit, options.relative && unseen > coherence)) return true;
+    problem.threshold = options.threshold * (options.relative ? coherence : 1);
     if (problem.threshold == 0) return false;
   }
   Vector c = Vector::Zero(size);
@@ -73,8 +101,10 @@ bool improve(const Dictionary& dictionary, const ElasticNetOptions& options, Pro
   // by at most the atom's length times the residual's move. That often saves the last screen.
   const Vector move = c - start;
   const double shift = dictionary.longest_atom * std::sqrt(std::max(move.dot(h * move), 0.0));
-  const double bound = fit.candidates.floor() + shift + std::abs(fit.offset - old_offset);
-  return moved && bound > problem.threshold * (1 + options.stop.tolerance);
+  const double bound = unseen + (moved ? shift + std::abs(fit.offset - old_offset) : 0);
+  if (bound <= problem.threshold * (1 + options.stop.tolerance)) return false;
+  if (!is_first && fit.roughness > kRoughest * problem.threshold) fit.accepts_rough = false;
+  return moved || needs_exact_screen(fit, true);
 }
 
 }  // namespace
@@ -84,7 +114,10 @@ Workload elastic_net_workload(Index fits, double cache_bytes) { return {fits, 5,
 History solve_elastic_net(const Dictionary& dictionary, const ElasticNetOptions& options,
                           std::span<Fit> fits, Scratch& scratch) {
   std::vector<Problem> problems;
-  for (Fit& fit : fits) problems.push_back({&fit, 0, {{}, false}});
+  for (Fit& fit : fits) {
+    fit.accepts_rough = true;
+    problems.push_back({&fit, 0, {{}, false}});
+  }
   std::vector<Fit*> open;
   for (Index round = 0; round < options.stop.max_iterations; ++round) {
     open.clear();
@@ -105,7 +138,10 @@ History solve_elastic_net(const Dictionary& dictionary, const ElasticNetOptions&
     }
   }
   History history;
-  for (const Problem& problem : problems) history += problem.history;
+  for (const Problem& problem : problems) {
+    problem.fit->accepts_rough = false;
+    history += problem.history;
+  }
   return history;
 }
 
