@@ -24,8 +24,7 @@ class Thresholding {
     if (squared_residual(weights()) > entry * entry) admit(entry);
     const Index size = std::ssize(fit_.atoms);
     const double before = objective(weights());
-    const Vector pull =
-        gram_.col(size).head(size) - gram_.topLeftCorner(size, size).lazyProduct(weights());
+    const Vector pull = gram_.col(size).head(size) - times_gram(weights());
     for (int attempt = 0; attempt < 60; ++attempt, step_ /= 2) {
       Vector next = weights() + 2 * step_ * pull;
       next = (next.array().square() > 2 * lambda_ * step_).select(next, 0);
@@ -40,10 +39,24 @@ class Thresholding {
  private:
   Eigen::Map<Vector> weights() { return {fit_.weights.data(), std::ssize(fit_.weights)}; }
 
+  // Most weights become zero, and their columns are skipped.
+  Vector times_gram(const Eigen::Ref<const Vector>& c) const {
+    std::vector<int>& used = scratch_.indices;
+    used.clear();
+    Vector values(c.size()), out(c.size());
+    for (int k = 0; k < c.size(); ++k) {
+      if (c[k] == 0) continue;
+      values[std::ssize(used)] = c[k];
+      used.push_back(k);
+    }
+    combine_columns(gram_.data(), gram_.rows(), c.size(), used.data(), values.data(),
+                    std::ssize(used), 0.0, out.data());
+    return out;
+  }
+
   double squared_residual(const Eigen::Ref<const Vector>& c) const {
     const Index size = c.size();
-    return gram_(size, size) +
-           c.dot(gram_.topLeftCorner(size, size).lazyProduct(c) - 2 * gram_.col(size).head(size));
+    return gram_(size, size) + c.dot(times_gram(c) - 2 * gram_.col(size).head(size));
   }
 
   double objective(const Eigen::Ref<const Vector>& c) const {
