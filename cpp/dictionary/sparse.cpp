@@ -108,7 +108,7 @@ class SparseDictionary final : public Dictionary {
     }
     IntegerScreen::Floats errors{};
     // Rounding the residuals pays if each feature serves many atoms.
-    if (fits.back()->accepts_rough && x_.nonZeros() >= 64 * x_.rows()) {
+    if (IntegerScreen::kIsFast && fits.back()->accepts_rough && x_.nonZeros() >= 64 * x_.rows()) {
       std::call_once(has_rough_screen_, [&] { rough_screen_.emplace(view(x_)); });
       errors = rough_screen_->offer(residuals, selectors, offsets);
     } else {

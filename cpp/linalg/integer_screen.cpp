@@ -34,8 +34,12 @@ __attribute__((target("avx2"))) inline void add_products(Words<8>& sum, const st
   const __m256i words = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(a));
   sum += Words<8>(_mm256_madd_epi16(words, _mm256_set1_epi32(b)));
 }
-#endif
 
+inline void add_products(Words<4>& sum, const std::int32_t* a, int b) {
+  const __m128i words = _mm_loadu_si128(reinterpret_cast<const __m128i*>(a));
+  sum += Words<4>(_mm_madd_epi16(words, _mm_set1_epi32(b)));
+}
+#else
 inline void add_products(Words<4>& sum, const std::int32_t* a, int b) {
   const auto y = std::bit_cast<Halves>(b);
   for (int i = 0; i < 4; ++i) {
@@ -43,6 +47,7 @@ inline void add_products(Words<4>& sum, const std::int32_t* a, int b) {
     sum[i] += x[0] * y[0] + x[1] * y[1];
   }
 }
+#endif
 
 template <Index Length, Index Lanes>
 SUBSPAN_INLINE inline void multiply_atom(const Pair* pair, const Pair* end,

@@ -12,6 +12,13 @@ class IntegerScreen {
  public:
   using Floats = std::array<float, SparseScreen::kWidth>;
 
+  // Other processors get plain code, which is slower than SparseScreen.
+#ifdef __x86_64__
+  static constexpr bool kIsFast = true;
+#else
+  static constexpr bool kIsFast = false;
+#endif
+
   explicit IntegerScreen(const SparseView& atoms);
 
   // As SparseScreen's. Returns, for each vector, a bound on the errors of the values offered.
