@@ -43,15 +43,6 @@ if(SUBSPAN_OPENMP)
   endif()
 endif()
 
-include(CheckCXXSourceCompiles)
-check_cxx_source_compiles([[
-  template <class T> __attribute__((target_clones("arch=x86-64-v3", "default"))) T f(T x) { return x; }
-  int main() { return f(0); }
-]] SUBSPAN_TARGET_CLONES)
-if(SUBSPAN_TARGET_CLONES)
-  target_compile_definitions(subspan_core PUBLIC SUBSPAN_TARGET_CLONES)
-endif()
-
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)

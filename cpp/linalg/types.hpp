@@ -8,13 +8,6 @@
 
 #include "runtime/runtime.hpp"
 
-// Compiles a plain loop for AVX2 as well, and picks a version when the library loads.
-#ifdef SUBSPAN_TARGET_CLONES
-#define SUBSPAN_WIDE __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define SUBSPAN_WIDE
-#endif
-
 namespace subspan {
 
 template <class T>
