@@ -14,7 +14,6 @@
 #include "representation/scufs.hpp"
 #include "representation/smr.hpp"
 #include "representation/ssc_admm.hpp"
-#include "representation/ssc_simplex.hpp"
 
 namespace subspan::bench {
 namespace {
@@ -57,9 +56,6 @@ void add_representations() {
   });
   add_solver("ssc_outliers", [](const View& x) {
     const double weight = 20 / x.colwise().lpNorm<1>().maxCoeff();
-    if (x.cols() >= std::max<Index>(1000, x.rows() * x.rows() / 16)) {
-      return ssc_simplex(x, {weight, {2000, 1e-3}});
-    }
     return ssc_admm(x, {.loss = {.l1 = weight}, .stop = {2000, 1e-3}});
   });
   add_solver("ensc",

@@ -10,7 +10,6 @@
 #include "representation/scufs.hpp"
 #include "representation/smr.hpp"
 #include "representation/ssc_admm.hpp"
-#include "representation/ssc_simplex.hpp"
 
 namespace subspan::bindings {
 
@@ -43,13 +42,6 @@ void bind_representations(py::module_& module) {
         return run([&, x = dense_view(x)] { return ssc_admm(x, options); });
       },
       "x"_a, "l1"_a, "l2"_a, "ridge"_a, "affine"_a, "max_iter"_a, "tol"_a);
-
-  module.def(
-      "ssc_simplex",
-      [](py::handle x, double weight, Index max_iter, double tol) {
-        return run([&, x = dense_view(x)] { return ssc_simplex(x, {weight, {max_iter, tol}}); });
-      },
-      "x"_a, "weight"_a, "max_iter"_a, "tol"_a);
 
   module.def(
       "affine_newton",

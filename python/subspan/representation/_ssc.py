@@ -40,11 +40,10 @@ class SSC(PerSample):
         affine form has many near-ties, and its exact optimum is so sparse that clusters fall
         apart. "auto" breaks the ties with ``min(0.3, alpha_noise / 2500)``, and is 0 for the
         linear form.
-    solver : {"auto", "active_set", "newton", "simplex", "admm"}, default "auto"
+    solver : {"auto", "active_set", "newton", "admm"}, default "auto"
         ADMM solves every form, for up to 30,000 samples. Without E, the active-set solver is exact,
         far faster and holds no n x n matrix. Newton's method suits the affine form with a ridge
-        and few features. The simplex method solves the linear form with E alone exactly, and suits
-        few features too. `solver_` tells which one ran.
+        and few features. `solver_` tells which one ran.
     max_iter : int, default 2000
     tol : float, default 1e-3
         Bounds ADMM's relative residuals, or the other solvers' violation of optimality.
@@ -61,7 +60,7 @@ class SSC(PerSample):
         "alpha_outliers": POSITIVE | NONE,
         "affine": FLAG,
         "ridge": NON_NEGATIVE | AUTO,
-        "solver": one_of("auto", "active_set", "newton", "simplex", "admm"),
+        "solver": one_of("auto", "active_set", "newton", "admm"),
         "cache_mb": NON_NEGATIVE,
         **STOP_RULES,
     }
@@ -102,10 +101,6 @@ class SSC(PerSample):
             raise ValueError(f"SSC's solver={self.solver!r} needs alpha_outliers=None.")
         if self.solver == "newton" and not (self.affine and self._ridge() > 0):
             raise ValueError("SSC's solver='newton' needs affine=True and a positive ridge.")
-        if self.solver == "simplex" and not self._is_linear_programme():
-            raise ValueError(
-                "SSC's solver='simplex' needs alpha_noise=None, affine=False and no ridge."
-            )
         if self._solver(n, d) == "admm" and n > _LARGEST_ADMM:
             raise TooLargeError(
                 f"SSC's ADMM works through {8e-9 * n * n:,.1f} GB of dense coefficients in each "
@@ -118,25 +113,17 @@ class SSC(PerSample):
             return self.ridge
         return min(0.3, self.alpha_noise / 2500) if self.affine and self.alpha_noise else 0.0
 
-    def _is_linear_programme(self) -> bool:
-        return self.alpha_noise is None and not self.affine and self._ridge() == 0
-
     def _solver(self, n: int, d: int) -> str:
         if self.solver != "auto":
             return self.solver
         if self.alpha_outliers is not None:
-            # On fewer samples ADMM is quick, and the small entries that it leaves link the graph.
-            is_tall = n >= max(1000, d * d / 16)
-            return "simplex" if is_tall and self._is_linear_programme() else "admm"
+            return "admm"
         has_large_supports = self.affine and self._ridge() >= 0.05
         return "newton" if has_large_supports and d <= 256 and n * d <= 1e6 else "active_set"
 
     def _peak_floats(self, n: int, d: int) -> float:
-        solver = self._solver(n, d)
-        if solver == "active_set":
+        if self._solver(n, d) == "active_set":
             return 0
-        if solver == "simplex":
-            return 5 * n * d + 16 * d * d
         return 4 * (n + d) * min(n, d) + 1000 * (n + d)
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
@@ -162,9 +149,6 @@ class SSC(PerSample):
             )
         if self.solver_ == "newton":
             solve = partial(_core.affine_newton, dense(X, np.float64), lam=noise, ridge=ridge)
-        elif self.solver_ == "simplex":
-            samples = dense(X, np.float64)
-            solve = partial(_core.ssc_simplex, samples, weight=self._outlier_weight(samples))
         else:
             samples = dense(X)
             outliers = self._outlier_weight(samples)
