@@ -67,7 +67,7 @@ class SparseDictionary final : public Dictionary {
   void screen(std::span<Fit* const> fits, Scratch&) const override {
     // A group is rough only if all its fits accept that.
     std::vector<Fit*> sorted(fits.begin(), fits.end());
-    std::ranges::stable_partition(sorted, &Fit::accepts_rough);
+    std::stable_partition(sorted.begin(), sorted.end(), std::mem_fn(&Fit::accepts_rough));
     for (std::size_t first = 0; first < fits.size(); first += kWidth) {
       screen_group({&sorted[first], std::min<std::size_t>(kWidth, fits.size() - first)});
     }

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "linalg/kernels.hpp"
-#include "runtime/simd.hpp"
+#include "optimise/support.hpp"
 
 namespace subspan {
 namespace {
@@ -11,14 +11,10 @@ namespace {
 // Turns Hc into the violations |b − Hc − multiplier| of the free coordinates; returns the largest.
 double violations(const double* b, const double* is_free, double multiplier, Index length,
                   double* hc) {
-  return vectorised<32>([=](auto) SUBSPAN_INLINE {
-    double largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (Index i = 0; i < length; ++i) {
-      hc[i] = is_free[i] * (b[i] - hc[i] - multiplier);
-      largest = std::abs(hc[i]) > largest ? std::abs(hc[i]) : largest;
-    }
-    return largest;
+  return vectorised([=](auto) SUBSPAN_INLINE {
+    return largest_of(length, [=](Index i) SUBSPAN_INLINE {
+      return std::abs(hc[i] = is_free[i] * (b[i] - hc[i] - multiplier));
+    });
   });
 }
 
@@ -91,7 +87,7 @@ bool ActiveSet::solve(const SmallLasso& problem, Vector& c) {
                     factor_.size(), 0.0, gradient_.data());
     const double worst =
         violations(problem.b.data(), is_free_.data(), multiplier_, size, gradient_.data());
-    if (worst <= allowed) break;
+    if (!(worst > allowed)) break;
     int entering = 0;
     while (std::abs(gradient_[entering]) < worst) ++entering;
     add(problem, entering, 0, std::copysign(1.0, gradient_[entering]));

@@ -1,14 +1,11 @@
 #include "representation/affine_newton.hpp"
 
-#include <bit>
-#include <cstdint>
-
 #include "linalg/kernels.hpp"
 #include "linalg/products.hpp"
 #include "linalg/svd.hpp"
 #include "optimise/columns.hpp"
+#include "optimise/support.hpp"
 #include "optimise/support_hessian.hpp"
-#include "runtime/simd.hpp"
 
 // The atoms a_i are the samples' principal coordinates times √λ, under a leading 1 for the
 // constraint. The dual has one variable for each of those rows, and is piecewise quadratic:
@@ -47,25 +44,6 @@ std::pair<double, double> along(const double* scores, const double* step, Index 
   });
 }
 
-// Adds t step to the scores, and lists those whose magnitudes then exceed one.
-void move_scores(double* scores, const double* step, Index n, double t, std::vector<int>& support) {
-  support.clear();
-  vectorised([=, &support](auto) SUBSPAN_INLINE {
-    for (Index first = 0; first < n; first += 64) {
-      const std::uint64_t count = std::min<Index>(64, n - first);
-      std::uint64_t beyond = 0;
-#pragma omp simd reduction(| : beyond)
-      for (std::uint64_t i = 0; i < count; ++i) {
-        scores[first + i] += t * step[first + i];
-        beyond |= std::uint64_t(std::abs(scores[first + i]) > 1) << i;
-      }
-      for (; beyond != 0; beyond &= beyond - 1) {
-        support.push_back(int(first) + std::countr_zero(beyond));
-      }
-    }
-  });
-}
-
 class DualSolver {
  public:
   DualSolver(const Matrix& atoms, Index leading, Index sample, const AffineNewtonOptions& options)
@@ -83,7 +61,9 @@ class DualSolver {
     products[sample_] = 0;
     const double length = history.objective.empty() ? 1 : search_line(products);
     y_ += length * direction;
-    move_scores(scores_.data(), products, scores_.size(), length, support_);
+    const int only = 0;
+    combine_columns(products, 0, scores_.size(), &only, &length, 1, 1.0, scores_.data());
+    find_support(scores_.data(), scores_.size(), 1.0, support_);
     adapt_ridge();
     history.objective.push_back(evaluate());
     history.converged = ridge_ == options_.ridge && gradient_.norm() <= options_.stop.tolerance;
