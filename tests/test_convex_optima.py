@@ -29,8 +29,7 @@ def tiny(request):
         for solver in ("active_set", "admm")
     ]
     + [SSC(300, affine=True, ridge=0.3, solver=s) for s in ("active_set", "newton", "admm")]
-    + [SSC(noise, 5, affine, ridge=0) for noise in (None, 20) for affine in (False, True)]
-    + [SSC(None, 5, ridge=0, solver="simplex")],
+    + [SSC(noise, 5, affine, ridge=0) for noise in (None, 20) for affine in (False, True)],
     ids=repr,
 )
 def test_ssc(small, model):
@@ -54,32 +53,28 @@ def test_ssc(small, model):
             assert_allclose(coef.sum(axis=1), 1)
 
 
-def awkward_samples(kind):
-    rng = np.random.default_rng(0)
-    X = make_subspaces(300, 20, 3, 4, noise=0.2 * (kind != "exact"), random_state=0)[0]
-    if kind == "binary":
-        return (rng.random(X.shape) < 0.2).astype(float)
-    if kind == "repeated":
-        X[100:150], X[150:200], X[::30], X[:, 5], X[:, 6] = X[:50], -X[:50], 0, 0, X[:, 7]
-    if kind == "graded":
-        X *= np.logspace(0, -6, 20) * np.logspace(0, -3, 300)[:, None]
-    return X
-
-
-@pytest.mark.parametrize("kind", ["noisy", "exact", "binary", "repeated", "graded"])
-@pytest.mark.parametrize("alpha", [1.5, 20, 1e4])
-def test_simplex_solves_each_linear_programme(kind, alpha):
-    X = awkward_samples(kind)
-    weight = objectives.ssc_weights(X, None, alpha)[1]
-    model = SSC(None, alpha, solver="simplex", tol=1e-8).fit(X)
-    coef = model.coef_.toarray()
+@pytest.mark.parametrize("shape", [(1000, 12), (200, 260)], ids=["tall", "wide"])
+def test_admm_in_float32_solves_each_linear_programme(shape):
+    """On tall data, most iterations also leave out the atoms far from the threshold."""
+    X = make_subspaces(*shape, 3, 4, noise=0.2, random_state=0)[0]
+    weight = objectives.ssc_weights(X, None, 5)[1]
+    coef = SSC(None, 5, tol=1e-4, max_iter=10**4).fit(X).coef_.toarray()
     values = np.abs(coef).sum(axis=1) + weight * np.abs(X - coef @ X).sum(axis=1)
-    assert not coef.diagonal().any()
-    assert model.objective_history_[-1] == pytest.approx(values.sum())
-    for j in range(0, len(X), 25):
-        others, length = weight * np.delete(X, j, axis=0), np.abs(X[j]).sum() or 1
-        dual = linprog(-X[j] / length, np.vstack([others, -others]), np.ones(598), bounds=(-1, 1))
-        assert values[j] == pytest.approx(-weight * length * dual.fun, rel=1e-5)
+    for j in range(0, len(X), len(X) // 5):
+        others = np.delete(X, j, axis=0)
+        bounds = np.vstack([others, -others]), np.ones(2 * len(others))
+        best = -linprog(-X[j], *bounds, bounds=(-weight, weight)).fun
+        assert values[j] == pytest.approx(best, rel=5e-3)
+
+
+@pytest.mark.parametrize("affine", [False, True])
+def test_admm_on_working_sets_agrees_with_the_active_set(affine):
+    X = make_subspaces(800, 10, 3, 3, noise=0.2, random_state=0)[0]
+    exact, admm = (
+        SSC(800, affine=affine, ridge=0.3, solver=solver, tol=1e-6, max_iter=10**4).fit(X).coef_
+        for solver in ("active_set", "admm")
+    )
+    assert_allclose(admm.toarray(), exact.toarray(), atol=1e-3)
 
 
 @pytest.mark.parametrize("l1_ratio", [0.3, 0.9, 1])

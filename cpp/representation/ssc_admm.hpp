@@ -13,7 +13,7 @@ struct SscOptions {
   StopRule stop;
 };
 
-// The iterations run in the type of X.
+// The iterations run in the type of X, or in float32 on a large problem with a loose tolerance.
 template <class T>
 Solution<Sparse> ssc_admm(const ViewOf<T>& x, const SscOptions& options);
 
