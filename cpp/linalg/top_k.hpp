@@ -15,7 +15,8 @@ struct Selection {
   Index count;
   bool by_magnitude = true;  // Otherwise by signed value.
   double floor = 0;          // Only what exceeds it is kept.
-  bool as_ones = false;      // Marks the kept entries, whose values may be zero.
+
+  double key(double value) const { return by_magnitude ? std::abs(value) : value; }
 };
 
 // Entries come in rising order of index, and ties go to the lower index. They gather in a buffer
@@ -51,14 +52,11 @@ class TopK {
   // The kept entries, in no order.
   std::span<const Entry> finish() {
     if (std::ssize(entries_) > selection_.count) cut();
-    if (selection_.as_ones) {
-      for (Entry& entry : entries_) entry.value = 1;
-    }
     return entries_;
   }
 
  private:
-  double key(double value) const { return selection_.by_magnitude ? std::abs(value) : value; }
+  double key(double value) const { return selection_.key(value); }
 
   void cut() {
     const auto last = entries_.begin() + selection_.count - 1;
