@@ -15,6 +15,7 @@ namespace {
 constexpr double kSingularCut = 1e-4;
 // Far enough below the squared cut that what pivoting leaves out cannot reach it.
 constexpr double kPivotCut = 1e-14;
+constexpr double kHugeDiagonal = 100;
 
 // The eigenpairs of FᵀF.
 EigenRows factor_pairs(const Matrix& f, Index max_rank) {
@@ -64,9 +65,30 @@ EigenRows left_pairs(const SparseView& given, const SvdmOptions& options) {
   });
 }
 
+// Taking a huge diagonal entry off each product would leave only rounding. So the column of each
+// such sample is worked out once, and becomes a factor of its own.
+void split_off_huge_diagonal(Matrix& atoms, Matrix& codes) {
+  const Vector diagonal = factor_diagonal<double>({view(atoms), view(codes)});
+  std::vector<Index> huge;
+  for (Index j = 0; j < diagonal.size(); ++j) {
+    if (std::abs(diagonal[j]) > kHugeDiagonal) huge.push_back(j);
+  }
+  const Index rank = atoms.rows(), count = std::ssize(huge);
+  if (count == 0 || count > rank) return;
+  atoms.conservativeResize(rank + count, Eigen::NoChange);
+  codes.conservativeResize(rank + count, Eigen::NoChange);
+  codes.bottomRows(count).setZero();
+  for (Index i = 0; i < count; ++i) {
+    atoms.row(rank + i) = codes.col(huge[i]).head(rank).transpose() * atoms.topRows(rank);
+    atoms(rank + i, huge[i]) = 0;
+    codes.col(huge[i]) = Vector::Unit(rank + count, rank + i);
+  }
+}
+
 template <class T>
 EigenRows left_pairs(const FactoredView<T>& c, const SvdmOptions& options) {
   Matrix atoms = c.atoms.template cast<double>(), codes = c.codes.template cast<double>();
+  if (c.zero_diagonal) split_off_huge_diagonal(atoms, codes);
   if (options.right_side) atoms.swap(codes);
   if (!c.zero_diagonal) {
     // CCᵀ = Aᵀ(BBᵀ)A = (FᵀA)ᵀ(FᵀA), where BBᵀ = FFᵀ.
