@@ -221,8 +221,6 @@ def test_edge_lengths_follow_their_formula(is_unit, n_features):
         assert_allclose(cuts.edge_lengths(graph, stored, is_unit), expected)
     for scale in 1e-200, 1e200:
         assert_allclose(cuts.edge_lengths(graph, X * scale, is_unit), expected * scale)
-    for gram in X @ X.T, (X @ X.T).astype("f4"):
-        assert_allclose(cuts.edge_lengths_from_gram(graph, gram, is_unit), expected)
     if not is_unit:
         assert_allclose(cuts.edge_lengths(graph, X + 1e15, False), expected)
 

@@ -60,12 +60,6 @@ py::object to_python(Solution<C>&& solution, Fields&&... fields) {
                         std::forward<Fields>(fields)...);
 }
 
-// Moves the parts of a result into a tuple.
-template <class... Parts>
-py::object to_tuple(Parts&... parts) {
-  return py::make_tuple(to_python(std::move(parts))...);
-}
-
 template <class Compute>
 auto without_gil(Compute&& compute) {
   const ReleasedGil released;
@@ -83,6 +77,7 @@ void bind_linalg(py::module_& module);
 void bind_representations(py::module_& module);
 void bind_least_squares(py::module_& module);
 void bind_neighbours(py::module_& module);
+void bind_data(py::module_& module);
 void bind_model(py::module_& module);
 void bind_per_sample(py::module_& module);
 void bind_affinities(py::module_& module);

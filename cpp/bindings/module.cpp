@@ -9,6 +9,7 @@ PYBIND11_MODULE(_core, module) {
   bind_representations(module);
   bind_least_squares(module);
   bind_neighbours(module);
+  bind_data(module);
   bind_model(module);
   bind_per_sample(module);
   bind_affinities(module);

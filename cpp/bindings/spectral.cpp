@@ -3,6 +3,7 @@
 #include "spectral/cut.hpp"
 #include "spectral/edge_lengths.hpp"
 #include "spectral/embedding.hpp"
+#include "spectral/hierarchy.hpp"
 #include "spectral/kmeans.hpp"
 #include "spectral/splits.hpp"
 #include "spectral/weighting.hpp"
@@ -110,6 +111,19 @@ void bind_cuts(py::module_& module) {
       "graph"_a, "resolution"_a, "counts"_a, "seed"_a);
 
   module.def(
+      "merge_communities",
+      [](py::handle graph, py::handle counts, int finest, int coarsest, std::uint64_t seed) {
+        const SparseView w = sparse_view(graph);
+        const Hierarchy found = without_gil([&, counts = optional_values(counts, w.cols())] {
+          return merge_communities(plain_level(w, counts), {finest, coarsest, seed});
+        });
+        return record("labels"_a = to_array(found.labels),
+                      "resolutions"_a = to_array(found.resolutions),
+                      "shares"_a = to_array(found.shares));
+      },
+      "graph"_a, "counts"_a, "finest"_a, "coarsest"_a, "seed"_a);
+
+  module.def(
       "modularity",
       [](py::handle graph, py::handle labels, double resolution, py::handle counts) {
         const SparseView w = sparse_view(graph);
@@ -128,15 +142,6 @@ void bind_cuts(py::module_& module) {
         });
       },
       "graph"_a, "X"_a, "is_unit"_a);
-
-  module.def(
-      "edge_lengths_from_gram",
-      [](py::handle graph, py::handle gram, bool is_unit) {
-        return run([&, graph = sparse_view(graph), gram = any_view(gram)] {
-          return edge_lengths_from_gram(graph, gram, is_unit);
-        });
-      },
-      "graph"_a, "gram"_a, "is_unit"_a);
 }
 
 }  // namespace

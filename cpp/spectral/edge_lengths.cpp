@@ -96,33 +96,10 @@ Vector lengths_of(const SparseView& graph, const Samples& x, bool is_unit) {
   return lengths;
 }
 
-template <class T>
-Vector lengths_from_gram(const SparseView& graph, const ViewOf<T>& gram, bool is_unit) {
-  const int *starts = graph.outerIndexPtr(), *rows = graph.innerIndexPtr();
-  const Vector own = gram.diagonal().template cast<double>();
-  Vector lengths(graph.nonZeros());
-  parallel_for(graph.cols(), 4096, [&](Index j) {
-    for (int at = starts[j]; at < starts[j + 1]; ++at) {
-      const double product = gram(rows[at], j);
-      const double square = own[j] + own[rows[at]] - 2 * (is_unit ? std::abs(product) : product);
-      lengths[at] = std::sqrt(std::max(square, 0.0));
-    }
-  });
-  return lengths;
-}
-
-Vector lengths_from_gram(const SparseView&, const SparseView&, bool) {
-  throw std::invalid_argument("a Gram matrix must be dense");
-}
-
 }  // namespace
 
 Vector edge_lengths(const SparseView& graph, const AnyView& x, bool is_unit) {
   return std::visit([&](const auto& samples) { return lengths_of(graph, samples, is_unit); }, x);
-}
-
-Vector edge_lengths_from_gram(const SparseView& graph, const AnyView& gram, bool is_unit) {
-  return std::visit([&](const auto& g) { return lengths_from_gram(graph, g, is_unit); }, gram);
 }
 
 }  // namespace subspan

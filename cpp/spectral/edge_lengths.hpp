@@ -8,7 +8,4 @@ namespace subspan {
 // With `is_unit`, the samples are directions, so that x and −x are the same point.
 Vector edge_lengths(const SparseView& graph, const AnyView& x, bool is_unit);
 
-// The same from a dense XᵀX, which is only as accurate as X is centred.
-Vector edge_lengths_from_gram(const SparseView& graph, const AnyView& gram, bool is_unit);
-
 }  // namespace subspan

@@ -1,78 +1,83 @@
 """The estimator that chains the three stages."""
 
 import warnings
-from numbers import Integral
-from typing import Any, ClassVar, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.base import ClusterMixin, clone
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from subspan._clusters import Clusters
-from subspan._data.checks import check_samples
-from subspan._data.parameters import (
-    AUTO,
-    COUNT,
-    FLAG,
-    JOBS,
-    NONE,
-    SEED,
-    WHOLE,
-    Rule,
-    check_parameters,
-    draw_seed,
-    number,
-)
-from subspan._pipeline import Pipeline
+from subspan._data.arrays import take_rows
+from subspan._data.checks import check_stored
+from subspan._data.parameters import COUNT, check, draw_seed
+from subspan._data.scaling import ScalingName
+from subspan._fit.request import parse_request
+from subspan._fit.workspace import Workspace
+from subspan._model.clusters import Clusters
+from subspan._protocols import AffinityLike, RepresentationLike
 from subspan._runtime.threads import settings
-from subspan._samples import Samples
-from subspan._stages import Recipe, make_affinity, make_representation
+from subspan._select.members import find_members
+from subspan._select.plan import make_plan
+from subspan._select.quality import quality_of
+from subspan._sklearn import Estimator
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
-from subspan.metrics import cluster_quality
 
 
-class SubspaceClustering(ClusterMixin, BaseEstimator):
+class SubspaceClustering(ClusterMixin, Estimator):
     """Cluster samples that lie near a union of low-dimensional subspaces.
 
-    A representation expresses each sample through the others, an affinity turns its coefficients
-    into a graph, and spectral clustering cuts the graph. By default, both stages are chosen
-    from the data, without labels.
+    The rows are prepared, a representation expresses each through the others, an affinity turns
+    its coefficients into a graph, and the graph is cut. By default, every step is chosen from the
+    data, without labels. Once the representation is named, "auto" means the plain pipeline: no
+    preparation, centring, projection or screen.
 
     Parameters
     ----------
     n_clusters : int or "auto", default 8
-        "auto" estimates the number, from 2 to `max_clusters`.
+        "auto" estimates the number, from `min_clusters` to `max_clusters`.
     representation : str or representation, default "auto"
         A class name from `subspan.representation` in lower case, an instance of such a class, or
-        any object whose ``fit(X)`` sets ``coef_``. "auto" chooses among linear, affine and kernel
-        LSR.
+        any object whose ``fit(X)`` sets ``coef_``.
     affinity : str or affinity, default "auto"
         A class name from `subspan.affinity` in lower case, an instance of such a class, or any
         object with ``build(coef, X=, n_clusters=)``. "auto" chooses among sparse graphs and
         a named representation's own default.
-    normalize : bool or "auto", default "auto"
-        Whether rows are scaled to unit length, after any projection. "auto" does so unless the
-        representation is affine, and leaves it to the choice if there is one.
+    cut : {"auto", "normalized", "modularity", "compact"}, default "auto"
+        A normalised cut prefers clusters of equal size, and modularity does not. "compact" is
+        k-means on the prepared rows. If both stages are named, "auto" is "normalized".
     refine : bool or "auto", default "auto"
-        Whether a local search lowers the graph's cut after k-means. "auto" leaves it to the choice,
-        and is False if both stages are named.
-    n_components : int, optional
-        First projects the samples on this many principal axes, without centring them.
+        Whether the normalised cut is lowered by a multilevel search, instead of by k-means on
+        eigenvectors. "auto" leaves it to the choice, and is False if both stages are named.
+    preparation : str or None, default "auto"
+        How the entries are scaled first: "counts" (the log of each entry's share of its row),
+        "sqrt" (its square root), "tfidf", "standardize" (each feature over its deviation), "select"
+        (only the features that are correlated with others), "unit" (unit rows) or None.
+    center : bool or "auto", default "auto"
+        Whether the mean is then taken off.
+    n_components : int, "auto" or None, default "auto"
+        The samples are then projected on this many principal axes.
+    normalize : bool or "auto", default "auto"
+        Whether rows are last scaled to unit length. For a named representation, "auto" does so
+        unless it is affine or a kernel.
+    screen : bool or "auto", default "auto"
+        Whether junk, such as noise and shuffled rows, is looked for and kept out of the graph.
+    outliers : bool, default False
+        Gives junk and empty rows the label -1, in `predict` too. It turns an "auto" screen on.
     max_samples : int, "auto" or None, default "auto"
-        The stages see a random subset of at most this many rows, and every other row takes the
-        label of those that represent it best. That is an approximation, in time linear in
-        n_samples. "auto" applies to an automatic representation alone: it takes 10,000 rows
-        (20,000 for a kernel), or 100 for each cluster if that is more, once X has twice as many,
-        or sooner if the fit would hold a dense n x n matrix.
-    max_clusters : int, default 50
-        The most that ``n_clusters="auto"`` considers.
+        The stages see at most this many rows, spread evenly over X, and every other row takes the
+        label of those that represent it best. "auto" does so only where the default finds flat
+        clusters: it takes 10,000 rows, or 100 for each cluster, once X has twice as many.
+    min_clusters, max_clusters : int, default 2 and 50
+        The bounds of ``n_clusters="auto"``.
     self_loops : bool, default False
-        Whether the spectral step counts the graph's diagonal, as some published code does.
-    n_init : int, default 20
-        The runs of k-means, of which the best is kept, and the cycles of `refine`.
+        Whether eigenvectors count the graph's diagonal, as some published code does.
+    n_init : int or "auto", default "auto"
+        The runs of k-means, or the starts of the refined cut. "auto" is 20, unless the search saw
+        every row and chose the representation. The fit then gives the very labels that it scored.
     random_state : int, RandomState or Generator, optional
-        Seeds k-means, `refine` and the subset. The choice of stages does not depend on it.
+        Seeds the cut, but for the case above. The choice of steps never depends on it.
     n_jobs : int, optional
         The threads of every stage, BLAS included. The default is all that OpenMP would use, and
         negative values count back from the number of cores.
@@ -85,7 +90,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         Numbered by first appearance.
     n_clusters_ : int
     representation_ : representation
-        Fitted on the preprocessed rows `sample_indices_`.
+        Fitted on the prepared rows `sample_indices_`.
     affinity_ : affinity
     best_params_ : dict
         What was chosen: ``clone(model).set_params(**model.best_params_)`` repeats the fit without
@@ -93,44 +98,36 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
     candidates_ : Table
         Each candidate and its score, best first. It is empty if there was nothing to choose.
     count_evidence_ : Table
-        With ``n_clusters="auto"``, the relative eigenvalue gap that speaks for each number.
-    affinity_matrix_ : ndarray or CSR array of shape (n_samples, n_samples)
-    embedding_ : ndarray of shape (n_samples, n_clusters)
-        The graph's leading eigenvectors.
+        With ``n_clusters="auto"``, the score of each number, and the gap that follows it.
     sample_indices_ : ndarray
-        The rows that the stages saw. A row that repeats another would be represented by its twin
-        alone, so it is left out and takes its twin's label.
+        The rows that the stages saw. Copies and near-copies of a row, empty rows and junk are left
+        out, and take their labels from the others.
     approximate_ : bool
         Whether the fit used a subset, or the representation an approximate search.
-    """
 
-    _rules: ClassVar[dict[str, Rule]] = {
-        "n_clusters": COUNT | AUTO,
-        "normalize": FLAG | AUTO,
-        "refine": FLAG | AUTO,
-        "n_components": COUNT | NONE,
-        "max_samples": COUNT | AUTO | NONE,
-        "max_clusters": number("an integer of at least 2", lambda value: value >= 2, Integral),
-        "self_loops": FLAG,
-        "n_init": COUNT,
-        "random_state": SEED,
-        "n_jobs": JOBS,
-        "verbose": FLAG | WHOLE,
-    }
+    The attributes that are properties of this class are worked out when they are read. So `dir`
+    does not list them, and displaying a model does not show them.
+    """
 
     def __init__(
         self,
         n_clusters: int | Literal["auto"] = 8,
         *,
-        representation: Any = "auto",
-        affinity: Any = "auto",
-        normalize: bool | Literal["auto"] = "auto",
+        representation: str | RepresentationLike = "auto",
+        affinity: str | AffinityLike = "auto",
+        cut: Literal["auto", "normalized", "modularity", "compact"] = "auto",
         refine: bool | Literal["auto"] = "auto",
-        n_components: int | None = None,
+        preparation: ScalingName | Literal["auto"] = "auto",
+        center: bool | Literal["auto"] = "auto",
+        n_components: int | Literal["auto"] | None = "auto",
+        normalize: bool | Literal["auto"] = "auto",
+        screen: bool | Literal["auto"] = "auto",
+        outliers: bool = False,
         max_samples: int | Literal["auto"] | None = "auto",
+        min_clusters: int = 2,
         max_clusters: int = 50,
         self_loops: bool = False,
-        n_init: int = 20,
+        n_init: int | Literal["auto"] = "auto",
         random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -138,10 +135,16 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         self.n_clusters = n_clusters
         self.representation = representation
         self.affinity = affinity
-        self.normalize = normalize
+        self.cut = cut
         self.refine = refine
+        self.preparation = preparation
+        self.center = center
         self.n_components = n_components
+        self.normalize = normalize
+        self.screen = screen
+        self.outliers = outliers
         self.max_samples = max_samples
+        self.min_clusters = min_clusters
         self.max_clusters = max_clusters
         self.self_loops = self_loops
         self.n_init = n_init
@@ -157,26 +160,35 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         X : array-like or sparse matrix of shape (n_samples, n_features)
         y : ignored
         """
-        given, seed = self._given(), draw_seed(self.random_state)
+        request, seed = parse_request(self), draw_seed(self.random_state)
         with settings(self.n_jobs, bool(self.verbose)):
-            samples = self._samples(X)
-            pipeline = Pipeline(samples, given, self, seed)
-            labelling = pipeline.label(seed)
+            members = find_members(check_stored(X, self), request)
+            workspace = Workspace(members.preparer)
+            plan = make_plan(workspace, request, members.profile)
+            steps = plan.recipe, plan.size, plan.n_clusters
+            solved = workspace.solution(*steps).solved
+            labeller = workspace.labeller(*steps, request.self_loops)
+            seed = seed if plan.seed is None else plan.seed
+            clusters = Clusters(members, labeller, plan.recipe.effort, seed, request.outliers)
 
-        self._clusters = Clusters(samples, pipeline, labelling)
-        self.representation_, self.affinity_ = pipeline.representation, pipeline.affinity
-        self.candidates_, self.count_evidence_ = pipeline.candidates, pipeline.count_evidence
-        self.best_params_ = self._best_params(pipeline, len(samples), seed)
-        self.sample_indices_: Integers = samples.indices[pipeline.subset]
-        links = labelling.links
-        self.approximate_ = links is not None or getattr(
-            self.representation_, "approximate_", False
-        )
-        vectors = pipeline.vectors if links is None else links @ pipeline.vectors
-        self.embedding_: Dense = vectors[samples.positions]
-        self.labels_: Integers = labelling.labels[samples.positions]
+        self._clusters = clusters
+        self.labels_: Integers = clusters.labels
         self.n_clusters_ = int(self.labels_.max()) + 1
-        if self.n_clusters != "auto" and self.n_clusters_ < self.n_clusters:
+        self.sample_indices_: Integers = clusters.sample_indices
+        self.candidates_, self.count_evidence_ = plan.candidates, plan.count_evidence
+        self.representation_ = solved.stage
+        self.affinity_: AffinityLike = plan.recipe.affinity.as_given()
+        is_subset = plan.size < len(workspace.preparer.members)
+        self.approximate_ = is_subset or solved.is_approximate
+        self.best_params_ = plan.recipe.parameters() | {
+            "affinity": clone(self.affinity_, safe=False),
+            "max_samples": plan.size if is_subset else None,
+            "screen": request.screen,
+            "random_state": seed,
+        }
+        if request.n_clusters is None:
+            self.best_params_["n_clusters"] = plan.n_clusters
+        if request.n_clusters is not None and self.n_clusters_ < request.n_clusters:
             warnings.warn(
                 f"Only {self.n_clusters_} of the {self.n_clusters} clusters were found: X has too "
                 "few distinct rows, or the graph has too few edges.",
@@ -188,16 +200,29 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
     def predict(self, X: MatrixLike) -> Integers:
         """Give each row the label of the fitted samples that represent it best, with no refit.
 
+        A row that the fit saw keeps its label, and no row's label depends on the others in X.
+
         Parameters
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
         """
         clusters = self._fitted()
         with settings(self.n_jobs, bool(self.verbose)):
-            return clusters.predict(check_samples(X, self, reset=False))
+            return clusters.predict(check_stored(X, self, reset=False))
+
+    def labels_at(self, n_clusters: int) -> Integers:
+        """The fitted samples' labels for another number of clusters, from the same graph.
+
+        Parameters
+        ----------
+        n_clusters : int
+        """
+        clusters, count = self._fitted(), check("n_clusters", n_clusters, COUNT)
+        with settings(self.n_jobs, bool(self.verbose)):
+            return clusters.labels_at(count)
 
     def score(self, X: MatrixLike, y: object = None) -> float:
-        """`subspan.metrics.cluster_quality` of the labels that `predict` gives X.
+        """`subspan.metrics.cluster_quality` of the labels that `predict` gives X, but for any -1.
 
         Parameters
         ----------
@@ -206,84 +231,66 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):
         """
         labels = self.predict(X)
         with settings(self.n_jobs, bool(self.verbose)):
-            return cluster_quality(X, labels)
+            kept = np.flatnonzero(labels >= 0)
+            return quality_of(take_rows(check_stored(X), kept), labels[kept]) if len(kept) else 0.0
 
     @property
     def affinity_matrix_(self) -> Matrix:
-        """The graph. A repeated row has its twin's edges, and one outside the subset its links."""
+        """The graph. A row that the stages did not see is tied to those that gave it its label."""
         return self._fitted().whole_graph()
 
     @property
-    def bases_(self) -> list[Dense]:
+    def fitted_graph_(self) -> Matrix:
+        """The graph that was cut, between the rows `sample_indices_`."""
+        return self._fitted().graph.weights
+
+    @property
+    def embedding_(self) -> Dense:
+        """The graph's leading eigenvectors, of shape (n_samples, n_clusters)."""
+        with settings(self.n_jobs):
+            return self._fitted().embedding
+
+    @property
+    def bases_(self) -> list[Matrix]:
         """For each cluster, orthonormal rows that span it, of shape (dimension, n_features)."""
-        return [subspace.basis for subspace in self._answer("subspaces")]
+        with settings(self.n_jobs):
+            return self._fitted().subspaces.bases()
 
     @property
     def dimensions_(self) -> Integers:
         """For each cluster, the number of directions that stand above the noise."""
-        return np.array([len(basis) for basis in self.bases_])
+        with settings(self.n_jobs):
+            return self._fitted().subspaces.dimensions
 
     @property
-    def offsets_(self) -> Dense:
-        """For each cluster, a point of its subspace: the mean, or zero if rows were normalised."""
-        return np.array([subspace.centre for subspace in self._answer("subspaces")])
+    def offsets_(self) -> Matrix:
+        """For each cluster, a point of its subspace: the mean, or zero for a linear one."""
+        with settings(self.n_jobs):
+            return self._fitted().subspaces.offsets()
 
     @property
     def confidence_(self) -> Dense:
         """From 0 to 1: how far a sample's ties to its cluster outweigh those to the next one."""
-        confidence: Dense = self._answer("confidence")[self._clusters.positions]
-        return confidence
+        with settings(self.n_jobs):
+            return self._fitted().confidence
 
     @property
     def outlier_scores_(self) -> Dense:
         """A sample's distance from what the rest of its cluster spans. Larger is more outlying."""
-        scores: Dense = self._answer("outlier_scores")[self._clusters.positions]
-        return scores
+        with settings(self.n_jobs):
+            return self._fitted().outlier_scores
 
     @property
     def quality_(self) -> float:
-        """`subspan.metrics.cluster_quality` of the labels, on the preprocessed samples."""
-        return float(self._answer("quality"))
+        """`subspan.metrics.cluster_quality` of the labels, on the prepared samples."""
+        with settings(self.n_jobs):
+            return self._fitted().quality
 
     def _fitted(self) -> Clusters:
         check_is_fitted(self, "labels_")
         return self._clusters
 
-    def _answer(self, name: str) -> Any:
-        with settings(self.n_jobs):
-            return getattr(self._fitted(), name)
-
-    def _given(self) -> Recipe:
-        """Check the parameters, and return those that the search could choose."""
-        check_parameters(self, self._rules)
-        flags = (None if isinstance(f, str) else bool(f) for f in (self.normalize, self.refine))
-        return Recipe(
-            make_representation(self.representation), make_affinity(self.affinity), *flags
-        )
-
-    def _samples(self, X: MatrixLike) -> Samples:
-        checked = check_samples(X, self)
-        n, d = checked.shape
-        if self.n_clusters != "auto" and self.n_clusters > n:
-            raise ValueError(f"n_clusters={self.n_clusters} is more than n_samples={n}.")
-        if self.n_components is not None and self.n_components > min(n, d):
-            raise ValueError(
-                f"n_components={self.n_components} is more than the smaller of n_samples={n} and "
-                f"n_features={d}."
-            )
-        return Samples(checked, self.n_components)
-
-    def _best_params(self, pipeline: Pipeline, n: int, seed: int) -> dict[str, Any]:
-        chosen: dict[str, Any] = clone(pipeline.recipe._asdict(), safe=False)
-        chosen["n_components"] = self.n_components
-        chosen["max_samples"] = len(pipeline.subset) if len(pipeline.subset) < n else None
-        if self.n_clusters == "auto":
-            chosen["n_clusters"] = pipeline.n_clusters
-        if not isinstance(self.random_state, Integral):
-            chosen["random_state"] = seed
-        return chosen
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.input_tags.sparse = True
         return tags

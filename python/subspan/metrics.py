@@ -8,11 +8,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from sklearn.metrics.cluster import contingency_matrix
 
-from subspan._auto import Judge
-from subspan._data.checks import check_coefficients, check_samples, check_square
+from subspan._data.checks import check_coefficients, check_square, check_stored
 from subspan._data.coefficients import Coefficients, Factored, SparseRidge
 from subspan._data.labels import encode_labels
-from subspan._samples import Samples
+from subspan._select.quality import quality_of
 from subspan._types import MatrixLike
 from subspan.spectral import embed
 
@@ -35,27 +34,27 @@ def clustering_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 def cluster_quality(X: MatrixLike, labels: ArrayLike) -> float:
     """How real some clusters are, from 0 to 1, without the true labels.
 
-    Each cluster's best split has a conductance `inner`, and its border with the rest has `outer`.
-    The score is the mean over the samples of ``(inner − outer) / (inner + outer)``, or 0 if that
-    is negative. It is 1 if no edge leaves a cluster, and 0 if the clusters are no harder to split
-    than to part, as in data without structure. It is the best over five fixed graphs of X, on at
-    most a few thousand rows, so it compares labels from any methods.
+    The default's graphs of X are cut afresh into as many clusters, once on all rows and once on 60%
+    of them. The score is the geometric mean of the labels' adjusted Rand indices with those two
+    cuts, times the share of the graph's weight that the labels keep within clusters, beyond chance.
+    The best graph counts. So it is 1 for clusters that are apart and are found again, and near 0 in
+    data without structure. It sees at most a few thousand rows, and compares labels from any
+    methods.
 
     Parameters
     ----------
     X : array-like or sparse matrix of shape (n_samples, n_features)
     labels : array-like of shape (n_samples,)
     """
-    samples = Samples(check_samples(X))
-    classes = encode_labels(labels, "labels", len(samples.positions))
-    return Judge(samples, int(classes.max()) + 1).quality(classes[samples.indices])
+    checked = check_stored(X)
+    return quality_of(checked, encode_labels(labels, "labels", checked.shape[0]))
 
 
 def subspace_preserving_error(coef: "MatrixLike | Coefficients", y_true: ArrayLike) -> float:
     """The mean share of a sample's ℓ1 weight that lies on samples of other classes.
 
     It is 0 if every sample is represented within its own class. A sample with no coefficients
-    counts as 0.
+    counts as 1.
 
     Parameters
     ----------
@@ -71,7 +70,7 @@ def subspace_preserving_error(coef: "MatrixLike | Coefficients", y_true: ArrayLi
     by_class = magnitudes @ is_member.astype(float)
     total = by_class.sum(axis=1)
     outside = by_class.sum(axis=1, where=~is_member)
-    return float(np.mean(outside / np.where(total > 0, total, 1)))
+    return float(np.mean(np.divide(outside, total, out=np.ones_like(total), where=total > 0)))
 
 
 def connectivity(affinity: MatrixLike, y_true: ArrayLike) -> float:

@@ -1,11 +1,15 @@
 """Small operations on dense and sparse rows."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
+from subspan import _core
 from subspan._runtime.memory import require_memory
+from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix, Sparse
 
 
@@ -33,13 +37,19 @@ def in_safe_range(X: Matrix) -> tuple[Matrix, float]:
 
     Products of the result neither overflow nor vanish in float32, and the division is exact.
     """
-    largest = largest_magnitude(X)
-    if largest == 0 or 2.0**-20 < largest < 2.0**20:
+    unit = safe_unit(largest_magnitude(X))
+    if unit == 1:
         return X, 1.0
-    exponent = int(np.frexp(largest)[1]) - 1
     scaled = X.copy()
-    np.ldexp(entries(scaled), -exponent, out=entries(scaled))
-    return scaled, 2.0**exponent
+    np.ldexp(entries(scaled), 1 - np.frexp(unit)[1], out=entries(scaled))
+    return scaled, unit
+
+
+def safe_unit(magnitude: float) -> float:
+    """A power of two near an extreme magnitude, and 1 for any other."""
+    if magnitude == 0 or 2.0**-20 < magnitude < 2.0**20:
+        return 1.0
+    return math.ldexp(1, max(math.frexp(magnitude)[1] - 1, -1022))
 
 
 def row_lengths(X: Matrix) -> Dense:
@@ -58,16 +68,21 @@ def typical_length(X: Matrix) -> float:
 
 
 def spread(X: Matrix) -> float:
-    """The mean squared distance between rows, or their mean squared length if all are alike."""
-    size = typical_length(X) ** 2
-    mean = np.asarray(X.mean(axis=0, dtype=np.float64))
-    variance = size - float(mean @ mean)
-    return 2 * variance if variance > 1e-14 * size else size
+    """The mean squared distance between rows, without those that lie far from all the rest.
+
+    If all rows are alike, it is their mean squared length.
+    """
+    bulk = run(lambda: _core.find_bulk(X, 1.0))
+    size = float(bulk.centre @ bulk.centre)
+    return bulk.spread if bulk.spread > 1e-28 * size else size or 1.0
 
 
 def centred(X: Matrix) -> Matrix:
-    """X in float64 about its mean, where distances are accurate. A sparse X stays as it is."""
-    return X - X.mean(axis=0, dtype=np.float64) if isinstance(X, np.ndarray) else X
+    """X about the centre of its bulk, where distances are accurate. A sparse X stays as it is."""
+    if not isinstance(X, np.ndarray):
+        return X
+    centre = run(lambda: _core.find_bulk(X, 1.0)).centre
+    return np.subtract(X, centre, out=np.empty_like(X))
 
 
 def selection(indices: Integers, n: int) -> Sparse:
@@ -80,11 +95,47 @@ def selection(indices: Integers, n: int) -> Sparse:
 
 def unit_rows(X: Matrix) -> Matrix:
     """A copy of X whose rows have length one. Zero rows stay zero."""
-    X, _ = in_safe_range(X)
-    lengths = row_lengths(X)
-    lengths[lengths == 0] = 1
-    if isinstance(X, np.ndarray):
-        return np.divide(X, lengths[:, None], out=np.empty_like(X))
-    scaled = X.copy()
-    scaled.data /= np.repeat(lengths, np.diff(X.indptr))
-    return scaled
+    return run(lambda: _core.unit_rows(X))
+
+
+def used_columns(X: Sparse) -> Integers:
+    """The columns that have an entry, or the first if none has."""
+    is_used = np.zeros(X.shape[1], bool)
+    is_used[X.indices if X.nnz else 0] = True
+    return np.flatnonzero(is_used)
+
+
+def take_columns(X: Matrix, columns: Integers | None) -> Matrix:
+    """Some rising columns, or all."""
+    if columns is None:
+        return X
+    return X.take(columns, axis=1) if isinstance(X, np.ndarray) else for_core(X[:, columns])
+
+
+def take_rows(X: Matrix, rows: Integers) -> Matrix:
+    """Some rising rows. If that is all of them, the result is X itself."""
+    return X if len(rows) == X.shape[0] else X[rows]
+
+
+def stacked(blocks: Sequence[Matrix]) -> Matrix:
+    """Blocks of rows, which are all dense or all sparse, as one matrix."""
+    arrays = [block for block in blocks if isinstance(block, np.ndarray)]
+    if len(blocks) == 1:
+        return blocks[0]
+    return (
+        np.concatenate(arrays)
+        if arrays
+        else for_core(vstack([csr_array(b) for b in blocks], format="csr"))
+    )
+
+
+def for_core(X: "csr_array[Any]") -> Sparse:
+    """A CSR matrix whose entries are in order, with the types that the core reads."""
+    indices, starts = (part.astype(np.int32, copy=False) for part in (X.indices, X.indptr))
+    return csr_array((X.data.astype(float, copy=False), indices, starts), shape=X.shape)
+
+
+def evenly(items: Integers, count: int) -> Integers:
+    """At most `count` of the items, at equal steps."""
+    count = min(count, len(items))
+    return items[(2 * np.arange(count) + 1) * len(items) // (2 * count)]

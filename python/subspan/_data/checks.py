@@ -1,28 +1,71 @@
 """Checks of matrices, and their conversion to the layouts that the core reads."""
 
+import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_array, validate_data
 
-from subspan._data.arrays import dense
+from subspan._data.arrays import dense, entries
 from subspan._data.coefficients import Coefficients, Factored, SparseRidge
-from subspan._types import Dense, Matrix, MatrixLike, Sparse
+from subspan._runtime.threads import run
+from subspan._types import Matrix, MatrixLike, Sparse, Stored
 
 _LAYOUT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
 
 
-def check_samples(X: MatrixLike, estimator: object = None, reset: bool = True) -> Matrix:
-    """Return X as a finite row-major or CSR matrix. An estimator records or checks its features."""
-    if estimator is None:
-        return check_matrix(X, "X")
-    return _for_core(validate_data(estimator, X, reset=reset, **_LAYOUT))
+def check_stored(X: MatrixLike, estimator: object = None, reset: bool = True) -> Stored:
+    """Return finite samples: a dense array as it is stored, with no copy, or else CSR.
+
+    An estimator records or checks their features.
+    """
+    _refuse_masked(X, "X")
+    checked: Any = X
+    if type(X) is not np.ndarray or not _is_clean(X):
+        checked = check_array(X, "csr", input_name="X", estimator=estimator)
+        if checked.dtype.kind not in "biuf" or checked.dtype.itemsize > 8:
+            checked = check_array(X, "csr", dtype=np.float64, input_name="X", estimator=estimator)
+    if estimator is not None:
+        validate_data(
+            estimator, X if hasattr(X, "columns") else checked, reset=reset, skip_check_array=True
+        )
+    return checked if isinstance(checked, np.ndarray) else _canonical(checked)
+
+
+def check_samples(X: MatrixLike, estimator: object = None) -> Matrix:
+    """Return X as a finite row-major or CSR matrix. An estimator records its features."""
+    stored = check_stored(X, estimator)
+    if not isinstance(stored, np.ndarray):
+        return stored
+    return np.require(
+        stored, np.float32 if stored.dtype == np.float32 else np.float64, ["A", "C", "E"]
+    )
 
 
 def check_matrix(matrix: object, name: str, **options: Any) -> Matrix:
     """Return a finite row-major or CSR matrix."""
-    return _for_core(check_array(matrix, input_name=name, **_LAYOUT, **options))
+    _refuse_masked(matrix, name)
+    checked = check_array(matrix, input_name=name, **_LAYOUT, **options)
+    if isinstance(checked, np.ndarray):
+        return np.require(checked, requirements=["A", "C", "E"])
+    return _canonical(checked)
+
+
+def _is_clean(X: NDArray[Any]) -> bool:
+    """Whether X plainly passes scikit-learn's check, which takes longer than a small fit's step."""
+    if X.ndim != 2 or X.size == 0 or X.dtype.kind not in "biuf" or X.dtype.itemsize > 8:
+        return False
+    return X.dtype.kind != "f" or (math.isfinite(X.min()) and math.isfinite(X.max()))
+
+
+def _refuse_masked(matrix: object, name: str) -> None:
+    if isinstance(matrix, np.ma.MaskedArray) and np.any(matrix.mask):
+        raise ValueError(
+            f"{name} has masked entries, and missing values are not supported. Fill them first, "
+            "for example with sklearn.impute."
+        )
 
 
 def check_square(graph: object) -> Matrix:
@@ -30,6 +73,18 @@ def check_square(graph: object) -> Matrix:
     weights = check_matrix(graph, "the affinity")
     if weights.shape[0] != weights.shape[1]:
         raise ValueError(f"The affinity must be square, but its shape is {weights.shape}.")
+    return weights
+
+
+def check_graph(graph: object) -> Matrix:
+    """Return a finite, symmetric affinity with no negative weight."""
+    weights = check_square(graph)
+    if entries(weights).min(initial=0) < 0:
+        raise ValueError("The affinity has negative weights.")
+    # Two products with a positive vector show asymmetry without a transposed copy.
+    probe = (1.5 + np.sin(np.arange(weights.shape[0]) ** 2.0)).astype(weights.dtype)
+    if not np.allclose(*run(lambda: (weights @ probe, probe @ weights)), rtol=1e-3, atol=1e-30):
+        raise ValueError("The affinity is not symmetric.")
     return weights
 
 
@@ -51,10 +106,7 @@ def check_coefficients(coef: "MatrixLike | Coefficients") -> Coefficients:
     return checked
 
 
-def _for_core(matrix: Any) -> Matrix:
-    if not hasattr(matrix, "indptr"):
-        aligned: Dense = np.require(matrix, requirements=["A", "C", "E"])
-        return aligned
+def _canonical(matrix: Any) -> Sparse:
     if max(matrix.nnz, *matrix.shape) >= 2**31:
         raise ValueError("A sparse matrix must have fewer than 2**31 rows, columns and entries.")
     # astype copies, so putting the entries in order leaves the caller's matrix alone.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, TypeAlias, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -64,10 +64,6 @@ class SparseRidge:
         """The shape of the product."""
         return self.X.shape[0], self.X.shape[0]
 
-    def astype(self, dtype: np.dtype[np.floating[Any]], copy: bool = True) -> "SparseRidge":
-        """Return this object: sparse matrices are always in float64."""
-        return self
-
     def top_k(self, count: int, by_magnitude: bool) -> Sparse:
         """Each row's largest entries off the diagonal. Call it within `run`."""
         return _core.sparse_lsr_top_k(self.X, self.core, self.zero_diagonal, count, by_magnitude)
@@ -94,3 +90,17 @@ def from_core(coef: "Matrix | _core.Factors") -> "Matrix | Factored":
     if isinstance(coef, SimpleNamespace):
         return Factored(coef.left, coef.right, coef.zero_diagonal)
     return cast("Matrix", coef)
+
+
+class Selection(NamedTuple):
+    """Each sample's `size` largest coefficients off the diagonal."""
+
+    size: int
+    by_magnitude: bool
+
+
+def thinned(coef: Coefficients, selection: Selection | None) -> "Matrix | Factored":
+    """The selected coefficients as a sparse matrix, or else all. Call it within `run`."""
+    if isinstance(coef, SparseRidge):
+        return coef.factored() if selection is None else coef.top_k(*selection)
+    return coef if selection is None else _core.top_k(coef, *selection, skip_diagonal=True)

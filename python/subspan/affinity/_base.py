@@ -1,21 +1,21 @@
 """What every affinity shares."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from copy import copy
+from typing import ClassVar, Self
 
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator
 
-from subspan import _core
 from subspan._data.checks import check_coefficients
-from subspan._data.coefficients import Coefficients, Factored, SparseRidge
+from subspan._data.coefficients import Coefficients, Factored, Selection, thinned
 from subspan._data.parameters import COUNT, NONE, Rule, check, check_parameters
 from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
+from subspan._sklearn import Estimator
 from subspan._types import Matrix, MatrixLike
 
 
-class Affinity(BaseEstimator, ABC):
+class Affinity(Estimator, ABC):
     """The base of the built-in affinities."""
 
     _rules: ClassVar[dict[str, Rule]] = {}
@@ -44,8 +44,31 @@ class Affinity(BaseEstimator, ABC):
         """
         check("n_clusters", n_clusters, COUNT | NONE)
         checked = check_coefficients(coef)
-        self._check(checked.shape[0], issparse(checked))
-        return run(lambda: self._build(self._thinned(checked), X, n_clusters), type(self).__name__)
+        self.check_size(checked.shape[0], issparse(checked))
+        return self.graph_of(checked, X, n_clusters)
+
+    def graph_of(
+        self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None
+    ) -> Matrix:
+        """`build` for coefficients and parameters that have been checked."""
+        return run(
+            lambda: self._build(thinned(coef, self.selection()), X, n_clusters), type(self).__name__
+        )
+
+    def selection(self) -> Selection | None:
+        """The coefficients of each sample that matter, unless all do."""
+        kept = self._selection()
+        return None if kept is None else Selection(*kept)
+
+    def check_size(self, n: int, sparse_coef: bool) -> None:
+        """Refuse bad parameters, or a graph that cannot fit in memory."""
+        check_parameters(self, self._rules)
+        if self._is_dense(n, sparse_coef):  # The spectral step holds a second copy.
+            require_memory(16 * n * n, f"{type(self).__name__}'s dense graph", n)
+
+    def as_given(self) -> Self:
+        """The object that the caller knows this stage by, which the caller is free to change."""
+        return copy(self)
 
     @abstractmethod
     def _build(
@@ -57,22 +80,5 @@ class Affinity(BaseEstimator, ABC):
         """If only each sample's largest coefficients matter: how many, and whether by magnitude."""
         return None
 
-    def _thinned(self, coef: Coefficients) -> "Matrix | Factored":
-        selection = self._selection()
-        if isinstance(coef, SparseRidge):
-            return coef.factored() if selection is None else coef.top_k(*selection)
-        return coef if selection is None else _core.top_k(coef, *selection, True)
-
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return not sparse_coef
-
-    def _check(self, n: int, sparse_coef: bool) -> None:
-        check_parameters(self, self._rules)
-        if self._is_dense(n, sparse_coef):  # The spectral step holds a second copy.
-            require_memory(16 * n * n, f"{type(self).__name__}'s dense graph", n)
-
-
-def largest_for(stages: list[Affinity], coef: Coefficients) -> Coefficients:
-    """The coefficients, thinned once for affinities that select in one way and differ in count."""
-    greediest = max(stages, key=lambda stage: stage._selection() or (0, False))
-    return run(lambda: greediest._thinned(coef))

@@ -74,7 +74,7 @@ def eigengap(model: SubspaceClustering, count: int | None = None, ax: Axes | Non
     """
     check("count", count, COUNT | NONE)
     check_is_fitted(model, "labels_")
-    k, graph = model.n_clusters_, model._clusters.graph
+    k, graph = model.n_clusters_, model.fitted_graph_
     values = 1 - embed(graph, min(count or 2 * k + 5, graph.shape[0]), model.self_loops).values
     ax = axes_or_new(ax, (5.6, 3.6))
     ax.plot(np.arange(len(values)) + 1, values, "o", markersize=4)

@@ -3,20 +3,24 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar
 
-from sklearn.base import BaseEstimator
+import numpy as np
+from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from subspan import _core
-from subspan._data.arrays import in_safe_range
+from subspan._data.arrays import dense, for_core, in_safe_range, take_columns, used_columns
 from subspan._data.checks import check_samples
 from subspan._data.coefficients import Coefficients, Factored, SparseRidge, from_core
 from subspan._data.parameters import COUNT, NON_NEGATIVE, Rule, check_parameters
+from subspan._protocols import Solved
 from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
+from subspan._sklearn import Estimator
 from subspan._types import Dense, Matrix, MatrixLike
 from subspan.affinity import Affinity
 
@@ -25,7 +29,7 @@ _Result = TypeVar("_Result")
 STOP_RULES = {"max_iter": COUNT, "tol": NON_NEGATIVE}
 
 
-class Representation(BaseEstimator, ABC):
+class Representation(Estimator, ABC):
     """The base of the built-in representations, which express each sample through the others.
 
     Attributes
@@ -42,6 +46,8 @@ class Representation(BaseEstimator, ABC):
 
     _rules: ClassVar[dict[str, Rule]]
     _has_sparse_coef: ClassVar[bool] = False
+    # Whether the result says something of each feature, or depends on how many there are.
+    _reads_features: ClassVar[bool] = False
 
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Solve the method's problem on X as it is given.
@@ -52,9 +58,18 @@ class Representation(BaseEstimator, ABC):
         y : ignored
         """
         samples = check_samples(X, self)
+        if not (self._reads_features or isinstance(samples, np.ndarray)):
+            samples = take_columns(samples, used_columns(samples))
+            if 4 * samples.size > samples.shape[0] * samples.shape[1]:
+                samples = dense(samples)
         self._check(*samples.shape)
         coef = self._solve(*in_safe_range(samples))
-        self.compact_coef_: Coefficients = coef.astype(samples.dtype, copy=False)
+        if isinstance(coef, csr_array):
+            coef = for_core(coef)
+            coef.sum_duplicates()
+        elif not isinstance(coef, SparseRidge):
+            coef = coef.astype(samples.dtype, copy=False)
+        self.compact_coef_: Coefficients = coef
         self.__dict__.pop("coef_", None)
         return self
 
@@ -72,6 +87,32 @@ class Representation(BaseEstimator, ABC):
     def prefers_unit_rows(self) -> bool:
         """Whether `SubspaceClustering` scales the rows to unit length unless it is told."""
         return True
+
+    def check_size(self, n: int, n_features: int, n_used: int) -> bool:
+        """Refuse bad parameters, or too much work. Tell whether the coefficients will be sparse."""
+        self._check(n, n_features if self._reads_features else n_used)
+        return self._has_sparse_coef
+
+    def solved(self, X: Matrix) -> Solved:
+        """Fit a copy of this method, which must itself be unfitted."""
+        stage = copy(self)
+        stage.fit(X)
+        return Solved(stage, stage.compact_coef_, stage._is_approximate())
+
+    def resized(self, n_tried: int, n: int) -> Self:
+        """The method that does on n rows what this one did on `n_tried` of them."""
+        return self
+
+    def is_local(self) -> bool:
+        """Whether each sample is fitted on its neighbours alone, in near-linear time."""
+        return False
+
+    def as_given(self) -> Self:
+        """The object that the caller knows this stage by, which the caller is free to change."""
+        return copy(self)
+
+    def _is_approximate(self) -> bool:
+        return False
 
     @abstractmethod
     def _solve(self, X: Matrix, unit: float) -> Coefficients:

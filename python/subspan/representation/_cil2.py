@@ -38,6 +38,7 @@ class CIL2(Representation):
     2013.
     """
 
+    _reads_features = True
     _rules: ClassVar[dict[str, Rule]] = {
         "lam": POSITIVE | NONE,
         "form": one_of("entry", "row"),

@@ -39,6 +39,7 @@ class FSCNN(Representation):
     Peng, Kang, Yang and Cheng, "Feature selection embedded subspace clustering", 2016.
     """
 
+    _reads_features = True
     _rules: ClassVar[dict[str, Rule]] = {
         "lam": POSITIVE | NONE,
         "n_features_to_select": COUNT | NONE,

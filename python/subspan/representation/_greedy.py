@@ -84,6 +84,9 @@ class OMP(PerSample):
     def default_affinity(self) -> Affinity:
         return SSM(k=4, norm="l2")
 
+    def _is_approximate(self) -> bool:
+        return self.approximate_
+
     def _peak_floats(self, n: int, d: int) -> float:
         return 512 * min(self.n_nonzero, n, d) ** 2
 
@@ -135,6 +138,7 @@ class L0SSC(PerSample):
     Yang, Feng, Jojic, Yang and Huang, "ℓ0-sparse subspace clustering", 2016.
     """
 
+    _reads_features = True
     _rules: ClassVar[dict[str, Rule]] = {
         "lam": POSITIVE,
         "lam_start": POSITIVE,

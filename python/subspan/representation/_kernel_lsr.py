@@ -1,13 +1,11 @@
 from typing import ClassVar
 
-import numpy as np
-
 from subspan import _core
-from subspan._data.arrays import centred, dense, spread
+from subspan._data.arrays import centred, spread
 from subspan._data.coefficients import Coefficients
 from subspan._data.parameters import COUNT, NONE, POSITIVE, Rule
 from subspan._neighbours import nearest_neighbours
-from subspan._types import Dense, Matrix
+from subspan._types import Matrix
 from subspan.affinity import SSM, Affinity
 from subspan.representation._base import Representation
 
@@ -26,8 +24,13 @@ class KernelLSR(Representation):
         The kernel is ``exp(−‖x − y‖² / (width m))``, with m the mean squared distance between
         samples.
     n_neighbors : int, optional
-        Fits each sample on this many nearest neighbours alone. C is then sparse, no n x n matrix
-        is held, and X is made dense.
+        Fits each sample on this many nearest neighbours alone. C is then sparse, and the time is
+        near-linear in n_samples.
+
+    Attributes
+    ----------
+    approximate_ : bool
+        Whether the search for neighbours passed over some rows, as it does beyond a few thousand.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
@@ -46,21 +49,26 @@ class KernelLSR(Representation):
     def default_affinity(self) -> Affinity:
         return SSM(positive=True, norm="l1")
 
+    def prefers_unit_rows(self) -> bool:
+        return False  # Unit rows would hide radius and position.
+
+    def is_local(self) -> bool:
+        return self.n_neighbors is not None
+
+    def _is_approximate(self) -> bool:
+        return self.approximate_
+
     def _peak_floats(self, n: int, d: int) -> float:
         if self.n_neighbors is None:
             return 3 * n * n
         count = min(self.n_neighbors, n)
-        return 2 * n * d + 4 * n * count + 8 * count * count
+        return 4 * n * count + 64 * count * count
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
+        width, self.approximate_ = self.width * spread(X), False
         if self.n_neighbors is None:
             samples = centred(X)
-            return self._solve_with_gram(samples, self._run(lambda: _core.gram(samples)))
-        rows = dense(centred(dense(X, np.float64)))
-        neighbours = nearest_neighbours(rows, self.n_neighbors).indices
-        options = neighbours, self.lam, self.width * spread(rows)
-        return self._run(lambda: _core.local_kernel_lsr(rows, *options))
-
-    def _solve_with_gram(self, X: Matrix, gram: Dense) -> Coefficients:
-        width = self.width * spread(X)
-        return self._run(lambda: _core.kernel_lsr(gram, self.lam, width))
+            return self._run(lambda: _core.kernel_lsr(samples, self.lam, width))
+        nearest = nearest_neighbours(X, self.n_neighbors)
+        self.approximate_ = not nearest.is_exact
+        return self._run(lambda: _core.local_kernel_lsr(X, nearest.indices, self.lam, width))

@@ -37,6 +37,7 @@ class LatLRR(Representation):
     extraction", 2011.
     """
 
+    _reads_features = True
     _rules: ClassVar[dict[str, Rule]] = {"lam": POSITIVE | NONE, **STOP_RULES}
 
     def __init__(self, lam: float | None = None, max_iter: int = 1000, tol: float = 1e-3) -> None:

@@ -1,4 +1,5 @@
-from typing import ClassVar
+from copy import copy
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -7,7 +8,7 @@ from subspan._data.arrays import centred, dense, spread, typical_length
 from subspan._data.coefficients import Coefficients, SparseRidge, from_core
 from subspan._data.parameters import FLAG, NONE, POSITIVE, Rule
 from subspan._runtime.memory import require_memory
-from subspan._types import Dense, Matrix
+from subspan._types import Matrix
 from subspan.affinity import SSM, Affinity
 from subspan.representation._base import Representation
 
@@ -61,6 +62,12 @@ class LSR(Representation):
     def prefers_unit_rows(self) -> bool:
         return not self.affine
 
+    def resized(self, n_tried: int, n: int) -> Self:
+        stage = copy(self)
+        if self.lam is not None:
+            stage.lam = float(f"{self.lam * n / n_tried:.2g}")  # The Gram matrix grows with n.
+        return stage
+
     def _peak_floats(self, n: int, d: int) -> float:
         return 2 * n * n if 3 * d >= 2 * n else 2 * d * d
 
@@ -82,10 +89,3 @@ class LSR(Representation):
         return from_core(
             self._run(lambda: _core.lsr(samples, lam, self.zero_diagonal, self.affine))
         )
-
-    def _solve_with_gram(self, X: Matrix, gram: Dense) -> Coefficients:
-        """The same coefficients for an X in the safe range whose Gram matrix is at hand."""
-        if 4 * X.shape[1] < X.shape[0]:
-            return self._solve(X, 1)
-        options = self._weight(X, 1), self.zero_diagonal, self.affine
-        return self._run(lambda: _core.lsr_from_gram(gram, *options))

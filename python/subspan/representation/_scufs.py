@@ -69,6 +69,7 @@ class SCUFS(SelectorMixin, Representation):
     2020.
     """
 
+    _reads_features = True
     _rules: ClassVar[dict[str, Rule]] = {
         "gamma": POSITIVE,
         "lam": POSITIVE | NONE,

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from subspan._data.arrays import dense, entries
-from subspan._data.checks import check_matrix, check_square
+from subspan._data.arrays import dense
+from subspan._data.checks import check_graph, check_matrix
 from subspan._data.labels import by_first_appearance
 from subspan._data.parameters import COUNT, FLAG, check, draw_seed
 from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
-from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
+from subspan._types import Dense, Integers, MatrixLike, Seed
 from subspan.spectral import cuts
 
 __all__ = ["Embedding", "assign_labels", "embed"]
@@ -49,7 +49,7 @@ def embed(graph: MatrixLike, n_components: int, self_loops: bool = False) -> Emb
     """
     check("self_loops", self_loops, FLAG)
     check("n_components", n_components, COUNT)
-    weights = _check_graph(graph)
+    weights = check_graph(graph)
     if n_components > weights.shape[0]:
         raise ValueError(f"n_components={n_components} exceeds the {weights.shape[0]} samples.")
     count = int(n_components)
@@ -98,15 +98,3 @@ def assign_labels(
         lambda: cuts.cluster_directions(points, count, restarts=restarts, seed=seed), "k-means"
     )
     return by_first_appearance(labels)
-
-
-def _check_graph(graph: MatrixLike) -> Matrix:
-    weights = check_square(graph)
-    n = weights.shape[0]
-    if entries(weights).min(initial=0) < 0:
-        raise ValueError("The affinity has negative weights.")
-    # Two products with a positive vector show asymmetry without a transposed copy.
-    probe = (1.5 + np.sin(np.arange(n) ** 2.0)).astype(weights.dtype)
-    if not np.allclose(*run(lambda: (weights @ probe, probe @ weights)), rtol=1e-3, atol=1e-30):
-        raise ValueError("The affinity is not symmetric.")
-    return weights

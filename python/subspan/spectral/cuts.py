@@ -98,6 +98,26 @@ def communities(
     return _core.communities(graph, resolution, counts, seed)
 
 
+class Hierarchy(NamedTuple):
+    """Labels, and for each number c, the merge of c + 1 clusters into c.
+
+    Modularity gains from that merge below its resolution, which is infinite if there were never
+    that many clusters. Its share is that of the lighter cluster in all the mass.
+    """
+
+    labels: Integers
+    resolutions: Dense
+    shares: Dense
+
+
+def merge_communities(
+    graph: Sparse, finest: int, coarsest: int, *, counts: Dense | None = None, seed: int = 0
+) -> Hierarchy:
+    """Find at least `finest` communities, and merge them by average linkage into `coarsest`."""
+    found = _core.merge_communities(graph, counts, finest, coarsest, seed)
+    return Hierarchy(found.labels, found.resolutions, found.shares)
+
+
 def modularity(
     graph: Sparse, labels: Integers, resolution: float = 1.0, *, counts: Dense | None = None
 ) -> float:
@@ -111,11 +131,6 @@ def edge_lengths(graph: Sparse, X: Matrix, is_unit: bool) -> Dense:
     X is dense, in float32 or float64, or canonical CSR.
     """
     return _core.edge_lengths(graph, X, is_unit)
-
-
-def edge_lengths_from_gram(graph: Sparse, gram: Dense, is_unit: bool) -> Dense:
-    """`edge_lengths` from ``X @ X.T``, which is only as accurate as X is centred."""
-    return _core.edge_lengths_from_gram(graph, gram, is_unit)
 
 
 def kmeans(

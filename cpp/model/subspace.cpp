@@ -1,0 +1,111 @@
+#include "model/subspace.hpp"
+
+#include "data/rows.hpp"
+#include "linalg/products.hpp"
+#include "linalg/svd.hpp"
+#include "model/members.hpp"
+
+namespace subspan {
+namespace {
+
+constexpr Index kMostSamples = 2000;
+// As a share of the cluster's energy: below a real direction's, and above one stray sample's.
+constexpr double kRidge = 0.01;
+constexpr double kStray = 2;  // Times the median residual.
+
+struct Fit {
+  Vector centre;
+  Svd svd;
+  Index freedom;  // The number of samples, less one for a fitted centre.
+};
+
+template <class T>
+Matrix gather(const ViewOf<T>& x, const std::vector<int>& samples) {
+  return x(Eigen::all, samples).template cast<double>();
+}
+
+Matrix gather(const SparseView& x, const std::vector<int>& samples) {
+  Matrix out(x.rows(), samples.size());
+  for (Index j = 0; j < out.cols(); ++j) out.col(j) = x.col(samples[j]);
+  return out;
+}
+
+Fit fit(Matrix a, bool is_affine) {
+  Vector centre = Vector::Zero(a.rows());
+  if (is_affine) a.colwise() -= centre = a.rowwise().mean();
+  return {std::move(centre), thin_svd(view(a)), a.cols() - is_affine};
+}
+
+// How many singular values stand above the noise.
+Index dimension(const Fit& fit) {
+  const Index d = fit.centre.size(), size = std::min(fit.freedom, d);
+  if (fit.svd.rank() == 0 || size == 0) return 0;
+  Eigen::ArrayXd values = Eigen::ArrayXd::Zero(size);
+  values.head(std::min(size, fit.svd.rank())) = fit.svd.values.head(std::min(size, fit.svd.rank()));
+  // Gavish and Donoho's threshold takes the median for noise, so it misses a subspace that fills
+  // half of the space. A drop by half shows that one.
+  const double aspect = double(size) / double(std::max(fit.freedom, d));
+  const double factor = ((0.56 * aspect - 0.95) * aspect + 1.82) * aspect + 1.43;
+  const double median = (values[size / 2] + values[(size - 1) / 2]) / 2;
+  Index found = (values > std::max(factor * median, 1e-5 * values[0])).count(), cliff = 0;
+  // In a nearly square matrix the last values fall towards zero by chance, unless they are zero.
+  for (double steepest = 2; const Index i : Indices::LinSpaced(size - 1, 1, int(size) - 1)) {
+    const double drop = values[i - 1] / (values[i] + 0.02 * values[0]);
+    const bool is_telling = aspect < 0.5 || 4 * i < 3 * size || values[i] == 0;
+    if (is_telling && drop >= steepest) steepest = drop, cliff = i;
+  }
+  found = std::max(found, cliff);
+  // Without a gap, many samples show that the cluster fills the space, and few show nothing.
+  return found > 0 ? found : fit.freedom >= 2 * d ? d : std::min<Index>(size, 1);
+}
+
+template <class X>
+Subspace describe(const X& x, const std::vector<int>& members, const Indices& has_say,
+                  bool is_affine, Vector& residuals) {
+  std::vector<int> voters, used;
+  std::copy_if(members.begin(), members.end(), std::back_inserter(voters),
+               [&](int i) { return has_say[i]; });
+  if (voters.empty()) voters = members;
+  const Index count = std::min(std::ssize(voters), kMostSamples);
+  for (Index i = 0; i < count; ++i) used.push_back(voters[i * std::ssize(voters) / count]);
+  Fit all = fit(gather(x, used), is_affine);
+
+  const Eigen::ArrayXd energies = all.svd.values.array().square();
+  const double ridge = std::max(kRidge * energies.sum(), 1e-300);
+  const Vector left = (ridge / (energies + ridge)).square(), leverage = 1 / (energies + ridge);
+  parallel_blocks(std::ssize(members), 256, [&](Block block) {
+    const std::vector<int> part(members.begin() + block.begin, members.begin() + block.end());
+    const Matrix offsets = gather(x, part).colwise() - all.centre;
+    const Matrix squares = product(all.svd.u.transpose(), offsets).cwiseAbs2();
+    for (Index j = 0; j < block.size; ++j) {
+      const double outside = std::max(offsets.col(j).squaredNorm() - squares.col(j).sum(), 0.0);
+      double& residual = residuals[part[j]] = std::sqrt(outside + squares.col(j).dot(left));
+      // Sherman and Morrison's formula takes a sample out of a fit that it was part of.
+      if (std::binary_search(used.begin(), used.end(), part[j])) {
+        residual /= 1 - squares.col(j).dot(leverage);
+      }
+    }
+  });
+
+  const double limit = kStray * quantile(residuals(used), 0.5);
+  if (std::erase_if(used, [&](int i) { return residuals[i] > limit; }) > 0) {
+    all = fit(gather(x, used), is_affine);
+  }
+  return {all.centre, all.svd.u.leftCols(std::min(dimension(all), all.svd.rank()))};
+}
+
+}  // namespace
+
+Subspaces fit_subspaces(const AnyView& x, const Indices& labels, const Indices& has_say,
+                        bool is_affine) {
+  const auto clusters = members_of(labels);
+  Subspaces out{std::vector<Subspace>(clusters.size()), Vector::Zero(labels.size())};
+  parallel_tasks(std::ssize(clusters), [&](Index c, int) {
+    out.of_cluster[c] = std::visit(
+        [&](const auto& m) { return describe(m, clusters[c], has_say, is_affine, out.residuals); },
+        x);
+  });
+  return out;
+}
+
+}  // namespace subspan

@@ -1,0 +1,25 @@
+// The subspace of each cluster, and how far its members are from it.
+#pragma once
+
+#include <vector>
+
+#include "linalg/types.hpp"
+
+namespace subspan {
+
+struct Subspace {
+  Vector centre;
+  Matrix basis;  // Orthonormal columns: the directions that stand above the noise.
+};
+
+struct Subspaces {
+  std::vector<Subspace> of_cluster;
+  // What is left of each sample after a ridge fit on the other members of its cluster.
+  Vector residuals;
+};
+
+// Only the samples marked in `has_say` shape a subspace, and of those not the stray ones.
+Subspaces fit_subspaces(const AnyView& x, const Indices& labels, const Indices& has_say,
+                        bool is_affine);
+
+}  // namespace subspan

@@ -1,0 +1,211 @@
+"""Changes of each row's entries that suit a kind of data. None depends on the scale of X."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypeAlias
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from subspan import _core
+from subspan._data.arrays import dense, entries, evenly, unit_rows
+from subspan._data.coefficients import Factored
+from subspan._data.layout import column_counts
+from subspan._runtime.threads import run
+from subspan._types import Dense, Matrix
+
+ScalingName: TypeAlias = Literal["unit", "sqrt", "counts", "tfidf", "standardize", "select"] | None
+
+# Enough for a median or a standard deviation.
+_ROWS_TO_FIT = 1000
+_ENTRIES_TO_FIT = 2**21
+# Halfway between the ties of noise, at most about 1.05, and those of features that matter.
+_CORRELATED = 1.22
+
+
+class Scaling(Protocol):
+    """A map of each row on its own, which leaves zeros as they are."""
+
+    @property
+    def keeps_units(self) -> bool:
+        """Whether the result is in the units of X, and not of about unit size."""
+
+    @property
+    def gives_directions(self) -> bool:
+        """Whether the result has unit rows."""
+
+    def apply(self, rows: Matrix) -> Matrix:
+        """The scaled rows. The given ones are not changed."""
+
+
+class _Unchanged:
+    keeps_units, gives_directions = True, False
+
+    def apply(self, rows: Matrix) -> Matrix:
+        return rows
+
+
+class _Directions:
+    keeps_units, gives_directions = False, True
+
+    def apply(self, rows: Matrix) -> Matrix:
+        return unit_rows(rows)
+
+
+class _Roots(_Directions):
+    """The square root of each entry's share of its row, which evens out the noise of counts."""
+
+    def apply(self, rows: Matrix) -> Matrix:
+        return unit_rows(_on_magnitudes(rows, np.sqrt))
+
+
+@dataclass(frozen=True, eq=False)
+class _LogShares(_Directions):
+    """``log(1 + share / knee)`` of each entry's share of its row, as for single cells."""
+
+    knee: float
+
+    def apply(self, rows: Matrix) -> Matrix:
+        return unit_rows(_on_magnitudes(_shares(rows), lambda v: np.log1p(v / self.knee)))
+
+
+@dataclass(frozen=True, eq=False)
+class _TfIdf(_Directions):
+    """``log(1 + count / knee)``, times the inverse document frequency of its column."""
+
+    knee: float
+    weights: Dense
+
+    def apply(self, rows: Matrix) -> Matrix:
+        logs = _on_magnitudes(rows, lambda v: np.log1p(_quotient(v, self.knee)))
+        return unit_rows(_over_columns(logs, 1 / self.weights))
+
+
+@dataclass(frozen=True, eq=False)
+class _Selected(_Directions):
+    """The features that are correlated with others. The rest have infinite divisors."""
+
+    divisors: Dense
+
+    def apply(self, rows: Matrix) -> Matrix:
+        return unit_rows(_over_columns(rows, self.divisors))
+
+
+@dataclass(frozen=True, eq=False)
+class _Standardized:
+    """Each feature over its deviation."""
+
+    deviations: Dense
+    keeps_units = False
+    gives_directions = False
+
+    def apply(self, rows: Matrix) -> Matrix:
+        return _over_columns(rows, self.deviations)
+
+
+def fit_scaling(name: ScalingName, rows: Matrix) -> Scaling:
+    """The scaling of that name, with its constants taken from some typical rows."""
+    if name == "counts":
+        return _LogShares(_median_entry(_shares(_few(rows))))
+    if name == "tfidf":
+        weights = 1 + np.log((1 + rows.shape[0]) / (1 + column_counts(rows)))
+        return _TfIdf(_median_entry(_few(rows)), weights)
+    if name == "standardize":
+        found = deviations(rows)
+        return _Standardized(np.where(found > 0, found, found.max() or 1.0))
+    if name == "select":
+        is_kept = feature_ties(dense(_few(rows))) > _CORRELATED
+        return _Selected(np.where(is_kept | ~is_kept.any(), 1, np.inf))
+    if name == "sqrt":
+        return _Roots()
+    return _Directions() if name == "unit" else _Unchanged()
+
+
+def deviations(rows: Matrix) -> Dense:
+    """Each column's standard deviation, which its few huge entries do not set.
+
+    Entries are first clipped to five times the range of the middle 80%, about the median.
+    """
+    if not isinstance(rows, np.ndarray):
+        used, found = np.unique(rows.indices), np.zeros(rows.shape[1])
+        few = csc_array(_few(rows))
+        for columns in np.array_split(used, len(used) // 2048 + 1):
+            found[columns] = deviations(few[:, columns].toarray())
+        return found
+    ordered = np.sort(dense(_few(rows), np.float64), axis=0) / 2  # No difference can overflow.
+    n = len(ordered)
+    offsets, width = ordered - ordered[n // 2], ordered[n - 1 - n // 10] - ordered[n // 10]
+    scales = np.where(width > 0, width, np.abs(offsets).max(axis=0))
+    clipped = np.clip(_quotient(offsets, np.where(scales > 0, scales, 1)), -5, 5)
+    result: Dense = 2 * clipped.std(axis=0) * scales
+    return result
+
+
+def feature_ties(rows: Dense, count: int | None = None, scales: Dense | None = None) -> Dense:
+    """For each feature, or `count` of them, the mean of its four largest correlations with others.
+
+    The unit is ``√(2 log d / n)``, which is about the largest that chance gives. A constant feature
+    gets NaN. `scales` are the `deviations`, if they are at hand.
+    """
+    n, d = rows.shape
+    scales = deviations(rows) if scales is None else scales
+    scores = np.clip(
+        _quotient(
+            rows - np.median(rows[:: max(n // 15, 1)], axis=0), np.where(scales > 0, scales, 1)
+        ),
+        -5,
+        5,
+    )
+    columns = dense(unit_rows(np.ascontiguousarray((scores - scores.mean(axis=0)).T, np.float32)))
+    chosen = evenly(np.arange(d), count or d)
+    largest = run(lambda: _core.top_k(Factored(columns[chosen], columns), 5, True, False))
+    # The largest of all is a feature's correlation with itself.
+    ties = (abs(largest).sum(axis=1) - 1) / 4 / np.sqrt(2 * np.log(max(d, 2)) / n)
+    return np.where(scales[chosen] > 0, ties, np.nan)
+
+
+def _few(rows: Matrix) -> Matrix:
+    count = min(_ROWS_TO_FIT, max(_ENTRIES_TO_FIT * rows.shape[0] // max(rows.size, 1), 100))
+    return rows if count >= rows.shape[0] else rows[evenly(np.arange(rows.shape[0]), count)]
+
+
+def _median_entry(rows: Matrix) -> float:
+    values = entries(rows)
+    magnitudes = np.abs(values[values != 0])
+    middle = len(magnitudes) // 2
+    return float(np.partition(magnitudes, middle)[middle]) if len(magnitudes) else 1.0
+
+
+def _quotient(values: Dense, divisors: "Dense | float") -> Dense:
+    """The quotient in the values' type, which stops at the largest that the type holds."""
+    with np.errstate(over="ignore"):
+        quotient: Dense = np.divide(values, divisors, out=np.empty_like(values))
+    largest = np.finfo(values.dtype).max
+    return np.clip(quotient, -largest, largest, out=quotient)
+
+
+def _with_entries(rows: Matrix, values: Dense) -> Matrix:
+    if isinstance(rows, np.ndarray):
+        return values
+    return type(rows)((values, rows.indices, rows.indptr), shape=rows.shape)
+
+
+def _on_magnitudes(rows: Matrix, function: Callable[[Dense], Dense]) -> Matrix:
+    return _with_entries(rows, np.copysign(function(np.abs(entries(rows))), entries(rows)))
+
+
+def _over_columns(rows: Matrix, divisors: Dense) -> Matrix:
+    for_entries = divisors if isinstance(rows, np.ndarray) else divisors[rows.indices]
+    return _with_entries(rows, _quotient(entries(rows), for_entries))
+
+
+def _shares(rows: Matrix) -> Matrix:
+    directions = unit_rows(rows)  # Their sums cannot overflow, and are at least 1.
+    totals: Dense = np.maximum(
+        _with_entries(directions, np.abs(entries(directions))).sum(axis=1), 1
+    )
+    if isinstance(directions, np.ndarray):
+        return _with_entries(directions, directions / totals[:, None])
+    return _with_entries(
+        directions, directions.data / np.repeat(totals, np.diff(directions.indptr))
+    )

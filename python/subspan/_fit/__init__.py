@@ -1,0 +1,1 @@
+"""The one road from rows to labels: a recipe, and its steps."""

@@ -1,0 +1,98 @@
+"""The last step: labels from a graph."""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from subspan import _core, spectral
+from subspan._data.arrays import centred, dense, in_safe_range
+from subspan._fit.recipe import Cut
+from subspan._fit.steps import Graph
+from subspan._runtime.threads import map_on_threads, run
+from subspan._types import Dense, Integers, Matrix, Sparse
+from subspan.spectral import cuts
+
+# A node weighs as a cluster of its own if it stands for this many typical nodes' rows, and for this
+# share of the mean cluster's.
+_HEAVY_COUNT, _HEAVY_SHARE = 5, 0.25
+# A search for communities costs about as much as this many starts of the refined cut.
+_STARTS_PER_SEARCH = 4
+
+
+class Labeller:
+    """Cuts one graph into some number of clusters, under any seed."""
+
+    def __init__(self, graph: Graph, cut: Cut, n_clusters: int, self_loops: bool) -> None:
+        self.graph, self.cut, self.self_loops = graph, cut, self_loops
+        self.n_clusters = min(n_clusters, len(graph.nodes))
+        self._vectors: Dense | None = None
+
+    def vectors(self) -> Dense:
+        """The graph's leading eigenvectors, one for each cluster."""
+        if self._vectors is None:
+            weights, has_loops = self._with_repeats()
+            self._vectors = spectral.embed(weights, self.n_clusters, has_loops).vectors
+        return self._vectors
+
+    def labels(self, effort: int, seed: int) -> Integers:
+        """One label for each node."""
+        nodes, k = self.graph.nodes, self.n_clusters
+        if k in (1, len(nodes)):
+            return np.arange(len(nodes), dtype=np.int32) % k
+        found = np.empty(len(nodes), np.int32)
+        found[nodes.order] = self._in_order(nodes.counts[nodes.order], effort, seed)
+        return found
+
+    def _in_order(self, counts: Dense, effort: int, seed: int) -> Integers:
+        graph, k = self.graph, self.n_clusters
+        if self.cut is Cut.SPECTRAL:
+            return spectral.assign_labels(self.vectors()[graph.nodes.order], k, effort, seed)
+        if self.cut is Cut.COMPACT:
+            points = dense(centred(dense(in_safe_range(graph.nodes.X[graph.nodes.order])[0])))
+            return run(
+                lambda: cuts.kmeans(points, k, weights=counts, restarts=effort, seed=seed).labels,
+                "k-means",
+            )
+        weights = graph.in_order
+        if self.cut is Cut.MODULARITY:
+            return run(lambda: _central_communities(weights, k, counts, effort, seed), "Cut")
+        lengths = graph.lengths()
+        return run(
+            lambda: cuts.refined_cut(
+                weights, k, lengths=lengths, counts=counts, effort=effort, seed=seed
+            ),
+            "Cut",
+        ).labels
+
+    def _with_repeats(self) -> tuple[Matrix, bool]:
+        """The weights, where a row that repeats enough to be a cluster is tied to its copies.
+
+        Those ties are a loop. On a row that repeats less, one would only draw an eigenvector.
+        """
+        weights, counts = self.graph.weights, self.graph.nodes.counts
+        if counts.max() < _HEAVY_COUNT:
+            return weights, self.self_loops
+        repeats = counts / np.median(counts)
+        is_heavy = repeats >= max(_HEAVY_COUNT, _HEAVY_SHARE * repeats.sum() / self.n_clusters)
+        if not is_heavy.any():
+            return weights, self.self_loops
+        diagonal = weights.diagonal()
+        degrees = weights.sum(axis=1) - diagonal
+        loops = is_heavy * repeats * degrees.mean() - (0 if self.self_loops else diagonal)
+        if isinstance(weights, np.ndarray):
+            return weights + np.diag(loops.astype(weights.dtype)), True
+        return csr_array(weights + diags_array(loops)), True
+
+
+def _central_communities(graph: Sparse, k: int, counts: Dense, effort: int, seed: int) -> Integers:
+    """Of several searches, the one that agrees most with the others.
+
+    They end at different resolutions, so their modularities cannot be compared.
+    """
+    runs = map_on_threads(
+        lambda start: run(lambda: cuts.merge_communities(graph, k, k, counts=counts, seed=start)),
+        range(seed, seed + max(effort // _STARTS_PER_SEARCH, 1)),
+    )
+    labels = [found.labels for found in runs]
+    return labels[
+        _core.rand_indices(np.array(labels)).sum(axis=1).argmax() if len(labels) > 2 else 0
+    ]

@@ -1,0 +1,1 @@
+"""Makes the choices that the caller left open, without labels."""

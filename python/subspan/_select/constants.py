@@ -1,0 +1,119 @@
+"""Every constant of the default that was chosen by measuring accuracy against true labels."""
+
+# What kind of data it is.
+
+# Non-negative rows are taken for counts if they have at least this many features,
+FEWEST_COUNT_FEATURES = 100
+# and are sparse, or their non-zero entries' root mean square is this many times their mean.
+HEAVY_TAIL = 2.5
+# A table's features are in different units if the largest deviation is this many times the median.
+# With many features that is common, and the sorted deviations must jump by this factor instead.
+UNIT_RATIO = 30
+# From this ratio on, standardising a table is worth one more candidate.
+POSSIBLE_UNIT_RATIO = 3
+# With no more features than this, unit rows would discard too much to be worth their votes.
+MOST_FEATURES_OF_POSITIONS = 4
+# Noise features are looked for among this many. They have ties to others below the first figure,
+# and are this share of all. At least this many others must have ties above the second figure.
+FEATURES_TO_SELECT_FROM = 20, 5000
+NOISE_TIE, SIGNAL_TIE, LEAST_NOISE_SHARE, FEWEST_SIGNALS = 1.05, 1.4, 0.25, 8
+# Entries may be corrupted if a low-rank fit leaves this share of the variance, with a median that
+# is below this share of its root mean square. For normal noise that would be 0.67.
+LEAST_CORRUPTED_SHARE, MOST_CORRUPTED_MEDIAN = 0.45, 0.65
+# A robust fit is then tried if no candidate has this agreement, on at most this many entries.
+MOST_CORRUPTED_AGREEMENT, MOST_ROBUST_ENTRIES = 0.85, 3_000_000
+# Data is thin, as motion is, if this many directions for each cluster hold nearly all its variance.
+THIN_DIRECTIONS, NEGLIGIBLE_ENERGY = 4, 1e-4
+
+# Junk.
+
+FEWEST_ROWS_TO_SCREEN = 40
+MOST_JUNK = 0.45
+# With no more features than this, junk is judged by position and not by direction.
+MOST_FEATURES_OF_BOXES = 10
+# Two groups of scores must fit this much better than one, in log likelihood for each row. Among
+# those few features it is the second figure, as the tail of any cluster looks like junk there.
+JUNK_GAIN, BOX_GAIN = 0.01, 0.07
+# Or else the rows that score as shuffled ones do must be told apart with this estimated F1 score.
+JUNK_F_SCORE = 0.8
+# When junk is shuffled, its remoteness rises by less than the first figure. The second is enough if
+# its distances are also more alike than those of this quantile of the other rows.
+TIGHT_TOLERANCE, LOOSE_TOLERANCE, SAMENESS_QUANTILE = 0.04, 0.15, 0.9
+
+# The candidates.
+
+KERNEL_NEIGHBORS = 30
+# Principal axes for a kernel, for a denoised kernel (this many for each cluster, and at least so
+# many), and for the linear fits of fine detail.
+KERNEL_AXES = 50
+DENOISED_AXES_PER_CLUSTER, FEWEST_DENOISED_AXES = 2, 10
+DETAIL_AXES = 400
+# Eigenvectors cost rows times clusters squared, so beyond this many the refined cut stands in.
+MOST_EIGENVECTORS = 64
+# A row is unusual if its leverage is this many times the median. Such rows may be small clusters.
+HIGH_LEVERAGE = 10
+
+# The search.
+
+TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER = 4000, 30
+# The starts that a cut combines, in general, for fine detail, and for k-means on positions.
+TRIAL_EFFORT, DETAIL_EFFORT, COMPACT_EFFORT = 2, 10, 10
+# A candidate's vote weighs the exponential of these multiples of its family's mean agreement, its
+# flatness and the fourth power of its separation.
+VOTE_STABILITY, VOTE_FLATNESS, VOTE_SEPARATION = 3.0, 50.0, 6.0
+# Random labels are flat too, so flatness counts in full only from this mean agreement on.
+CREDIBLE_STABILITY = 0.7
+# In a table, linear fits drop out unless one is this much flatter than the median, or this
+# separate.
+LEAST_TABLE_FLATNESS, LEAST_TABLE_SEPARATION = 0.05, 0.75
+# A family goes on to its other graphs if its vote weighs this share of the heaviest.
+LEAST_VOTE = 0.15
+# The score adds these multiples of the criteria to the weighted agreement with all candidates.
+SCORE_AGREEMENT, SCORE_SEPARATION, SCORE_ROUNDNESS = 0.6, 0.45, 0.3
+# The clusters are taken to differ in fine detail if no local fit has a vote of this weight, and no
+# candidate this separation. The score is then flatness plus this multiple of agreement.
+MOST_LOCAL_VOTE, MOST_DETAIL_SEPARATION, DETAIL_AGREEMENT = 0.2, 0.85, 0.07
+# The precisions of the coding rates, as shares of the mean squared distance between rows.
+COARSE_PRECISION, FINE_PRECISION, THIN_PRECISION = 0.1, 0.002, 1e-7
+# Separation is worked out if no cluster's conductance is above this, and none has fewer nodes.
+MOST_SEPARATE_CONDUCTANCE, FEWEST_SEPARATE_NODES = 0.2, 8
+# Samples along a line leave gaps by chance, so a ratio of conductances below this means nothing.
+CONDUCTANCE_FLOOR = 0.004
+# The search ends at once on linear subspaces that are this well separated.
+SETTLED_SEPARATION = 0.95
+# A named representation's own affinity wins unless another graph's contrast is this much higher.
+OWN_AFFINITY_MARGIN, MOST_TIES_FOR_CONTRAST = 0.15, 100
+# Clusters are round if their covariances are at most this many times as uneven as a sphere's.
+MOST_ROUND_UNEVENNESS = 1.08
+
+# The number of clusters.
+
+# With k clusters and n rows, modularity is most often right at the resolution RESOLUTION (k /
+# 10)^GROWTH_WITH_CLUSTERS (n / 1000)^GROWTH_WITH_ROWS, give or take this much as a log.
+RESOLUTION, GROWTH_WITH_CLUSTERS, GROWTH_WITH_ROWS, RESOLUTION_DEVIATION = 0.42, 0.25, -0.2, 0.6
+# The same where clusters differ in fine detail, whose graphs are less sharp.
+DETAIL_RESOLUTION = 0.55
+# Numbers within this much of each other, as a log, share their evidence.
+COUNT_DEVIATION = 0.12
+# A number k is plain if it holds over the ratio PLAIN_RATIO (k / 4)^PLAIN_GROWTH of resolutions, or
+# LEAST_PLAIN_RATIO if that is more. Each resolution has the floor added.
+PLAIN_RATIO, PLAIN_GROWTH, LEAST_PLAIN_RATIO, RESOLUTION_FLOOR = 5.5, -0.35, 2.0, 0.01
+# A cluster of strays has less than this share of the rows, and parts at a lower resolution than
+# this.
+STRAY_SHARE, STRAY_RESOLUTION = 0.012, 0.1
+# Copies of a row count only if they are this share of all rows.
+COUNTED_COPIES = 0.1
+# Motion is counted by eigenvalue gaps if it has at most this many directions. The gaps are relative
+# to the eigenvalue plus this floor.
+MOST_MOTION_RANK, EIGENVALUE_FLOOR = 8, 0.002
+
+# Quality asks whether the clusters are found again in this share of the rows.
+QUALITY_SHARE = 0.6
+
+# Large data.
+
+# Flat clusters are fitted on this many rows, once X has twice as many.
+SUBSET_ROWS, SUBSET_ROWS_PER_CLUSTER = 10_000, 100
+# With more rows than the trial's, a local fit gains the first score, and modularity loses
+# the second.
+LARGE_LOCAL_GAIN, LARGE_MODULARITY_LOSS = 0.05, 0.1

@@ -1,0 +1,138 @@
+"""The properties of the data that decide which candidates are worth trying."""
+
+from functools import cached_property
+
+import numpy as np
+
+from subspan import _core
+from subspan._data.arrays import centred, dense, entries, in_safe_range, unit_rows
+from subspan._data.layout import layout_for
+from subspan._data.preparation import SHARED_AXES, Preparation, Preparer
+from subspan._data.scaling import ScalingName, deviations, feature_ties
+from subspan._runtime.threads import run
+from subspan._select import constants
+from subspan._types import Dense, Matrix
+
+_FEATURES_TO_GLANCE_AT = 64
+
+
+class Profile:
+    """Judged on a few hundred typical rows. Nothing depends on X's type, container or scale.
+
+    Each property is worked out when it is first read.
+    """
+
+    def __init__(self, preparer: Preparer) -> None:
+        self._preparer = preparer
+
+    @cached_property
+    def _rows(self) -> Matrix:
+        """The probe's columns that are in use. It is sparse if its values are mostly zero."""
+        return layout_for(self._preparer.probe, may_be_sparse=True).apply(self._preparer.probe)
+
+    @property
+    def _is_sparse(self) -> bool:
+        return not isinstance(self._rows, np.ndarray)
+
+    @property
+    def n_features(self) -> int:
+        """About how many columns are in use."""
+        count: int = self._rows.shape[1]
+        return count
+
+    @property
+    def is_table(self) -> bool:
+        """Whether the features are few, as in a table of measurements."""
+        return self.n_features < constants.FEWEST_COUNT_FEATURES
+
+    @cached_property
+    def scalings(self) -> list[ScalingName]:
+        """Those that suit the data, the most suitable first."""
+        values = entries(unit_rows(self._rows))  # No long row can then set a figure.
+        may_be_counts = not self.is_table and np.mean(values < 0) <= 0.001
+        if self._is_sparse:
+            return ["tfidf", "counts"] if may_be_counts else ["unit", None]
+        scales = deviations(self._rows)
+        spreads = np.sort(scales)
+        spreads = spreads[spreads > 0] if spreads.any() else np.ones(1)
+        upper = spreads[(len(spreads) - 1) // 2 :]
+        ratio = upper[-1] / upper[0] if self.is_table else np.max(upper[1:] / upper[:-1], initial=1)
+        if ratio > constants.UNIT_RATIO:
+            return ["standardize"]
+        magnitudes = np.abs(values[values != 0])
+        if (
+            may_be_counts
+            and np.mean(magnitudes**2) > (constants.HEAVY_TAIL * magnitudes.mean()) ** 2
+        ):
+            return ["counts", "sqrt"]
+        if self._has_noise_features(scales):
+            return ["select", None]
+        may_have_units = self.is_table and ratio > constants.POSSIBLE_UNIT_RATIO
+        return ["unit", None, "standardize"] if may_have_units else ["unit", None]
+
+    def _has_noise_features(self, scales: Dense) -> bool:
+        """Whether the features fall into two kinds: correlated with others, and with none."""
+        rows, (fewest, most) = dense(self._rows), constants.FEATURES_TO_SELECT_FROM
+        if not fewest <= self.n_features <= most or len(rows) < constants.FEWEST_ROWS_TO_SCREEN:
+            return False
+        # A few features show cheaply that hardly any are noise.
+        some = feature_ties(rows, _FEATURES_TO_GLANCE_AT, scales)
+        if np.mean(some < constants.NOISE_TIE) < constants.LEAST_NOISE_SHARE:
+            return False
+        ties = some if len(some) == self.n_features else feature_ties(rows, None, scales)
+        n_noise = int(np.count_nonzero(ties < constants.NOISE_TIE))
+        n_signal = int(np.count_nonzero(ties > constants.SIGNAL_TIE))
+        n_unclear = int(np.count_nonzero(ties >= constants.NOISE_TIE)) - n_signal
+        return bool(n_signal >= constants.FEWEST_SIGNALS and n_unclear < min(n_signal, n_noise) / 2)
+
+    def may_be_corrupted(self) -> bool:
+        """Whether a low-rank fit leaves much of the rows, and that in few of their entries."""
+        if self._is_sparse or self.scalings[0] != "unit" or self.n_features < constants.KERNEL_AXES:
+            return False
+        rows = dense(centred(unit_rows(self._rows)), np.float64)
+        axes = run(lambda: _core.principal_axes(rows, min(*rows.shape, 96) // 4)).axes
+        residuals = np.abs(rows - run(lambda: (rows @ axes.T) @ axes))
+        sizes = np.sqrt(np.mean(residuals**2, axis=1))
+        medians = np.median(residuals, axis=1) / np.maximum(sizes, 1e-300)
+        is_much = np.sum(residuals**2) > constants.LEAST_CORRUPTED_SHARE * np.sum(rows**2)
+        return bool(is_much and np.median(medians) < constants.MOST_CORRUPTED_MEDIAN)
+
+    def axes(self, count: int) -> int | None:
+        """A projection to this many axes, or none if the rows have no more features."""
+        return count if count < self.n_features else None
+
+    def directions(self, n_axes: int = SHARED_AXES) -> Preparation:
+        """Unit rows under the most suitable scaling, as linear fits want them."""
+        scaling, count = self.scalings[0], self.axes(n_axes)
+        if scaling == "unit" and count is None:
+            return Preparation(normalize=True)
+        return Preparation(scaling, scaling == "standardize", count, True)
+
+    @cached_property
+    def low_rank(self) -> int | None:
+        """How many directions hold nearly all of the variance, if a quarter or more are spare."""
+        if self._is_sparse or self.scalings[0] != "unit":
+            return None
+        positions = Preparation(None, True, self.axes(SHARED_AXES))
+        located = self._preparer.located(positions, self._rows.shape[0])
+        rows = dense(centred(in_safe_range(located.values)[0]), np.float64)
+        energies = np.linalg.eigvalsh(run(lambda: rows.T @ rows))
+        beyond = float(np.sum(np.square(located.remainders, dtype=float)))
+        tails = beyond + np.cumsum(energies)
+        rank = int(np.sum(tails > constants.NEGLIGIBLE_ENERGY * tails[-1]))
+        return rank if rank <= 0.75 * min(len(rows) - 1, rows.shape[1]) else None
+
+    def is_thin(self, n_clusters: int) -> bool:
+        """Whether the data is nearly noiseless, with no more directions than rigid motions have."""
+        return self.low_rank is not None and self.low_rank <= constants.THIN_DIRECTIONS * n_clusters
+
+
+def has_unusual_rows(directions: Dense) -> bool:
+    """Whether several rows lie in directions that hardly any others share, as a small cluster does.
+
+    A row's leverage, ``xᵀ(XᵀX + I)⁻¹x``, is about its subspace's dimension over its cluster's size.
+    """
+    moment = directions.T @ directions + np.eye(directions.shape[1])
+    leverages = np.einsum("ij,ij->i", directions @ np.linalg.inv(moment), directions)
+    count = np.sum(leverages > constants.HIGH_LEVERAGE * np.median(leverages))
+    return bool(count >= constants.FEWEST_SEPARATE_NODES)

@@ -1,0 +1,89 @@
+"""Scores any labels without the truth, on graphs that do not depend on how they were found."""
+
+import numpy as np
+
+from subspan import _core
+from subspan._fit.recipe import Recipe
+from subspan._fit.request import open_request
+from subspan._fit.steps import Graph
+from subspan._fit.workspace import Workspace
+from subspan._runtime.threads import map_on_threads, run
+from subspan._select import constants
+from subspan._select.candidates import Candidates, Family
+from subspan._select.members import Members, find_members
+from subspan._select.profile import has_unusual_rows
+from subspan._select.trial import TRIAL_SEED, Trial
+from subspan._types import Integers, Stored
+from subspan.spectral import cuts
+
+_Reference = tuple[Graph, Integers]
+
+
+class QualityGraphs:
+    """See `subspan.metrics.cluster_quality`."""
+
+    def __init__(self, members: Members) -> None:
+        self._members = members
+        self._references: dict[int, list[tuple[_Reference, _Reference]]] = {}
+
+    def quality(self, labels: Integers) -> float:
+        """For one label on each distinct row. Rows that were set aside do not count."""
+        classes = np.zeros(len(labels), np.int32)
+        rows = self._members.preparer.members
+        found, classes[rows] = np.unique(labels[rows], return_inverse=True)
+        if not 1 < len(found) < len(rows):
+            return 0.0
+        if len(found) not in self._references:
+            self._references[len(found)] = self._cut_afresh(len(found))
+        scores = [
+            _cohesion(whole[0], classes)
+            * np.sqrt(_agreement(whole, classes) * _agreement(part, classes))
+            for whole, part in self._references[len(found)]
+        ]
+        return float(np.clip(max(scores, default=0), 0, 1))
+
+    def _cut_afresh(self, n_clusters: int) -> list[tuple[_Reference, _Reference]]:
+        """For each family, a cut of its graph, and another of its graph on a part of the rows."""
+        workspace, profile = Workspace(self._members.preparer), self._members.profile
+        trial = Trial(workspace, open_request(), profile, n_clusters)
+        candidates = Candidates(profile, open_request(), n_clusters, trial.size)
+        families = (
+            candidates.local() + candidates.planted() + candidates.linear() + candidates.motion()
+        )
+        if run(lambda: has_unusual_rows(trial.flatness.rows)):
+            families += candidates.unequal()
+        sizes = trial.size, max(int(constants.QUALITY_SHARE * trial.size), n_clusters)
+
+        def cut(recipe: Recipe, size: int) -> _Reference:
+            labeller = workspace.labeller(recipe, size, n_clusters, self_loops=False)
+            return labeller.graph, labeller.labels(recipe.effort, TRIAL_SEED + 1)
+
+        def on_family(family: Family) -> tuple[_Reference, _Reference] | None:
+            try:
+                return cut(family[0], sizes[0]), cut(family[0], sizes[1])
+            except ValueError:  # A fit that is singular on this data says nothing of it.
+                return None
+
+        for size in sizes:
+            workspace.share([family[0] for family in families], size, n_clusters)
+        return [pair for pair in map_on_threads(on_family, families, "Quality") if pair]
+
+
+def quality_of(X: Stored, labels: Integers) -> float:
+    """For one label on each row of X."""
+    members = find_members(X, open_request())
+    return QualityGraphs(members).quality(labels[members.preparer.samples.indices])
+
+
+def _agreement(reference: _Reference, classes: Integers) -> float:
+    graph, labels = reference
+    both = np.array([labels, classes[graph.nodes.rows]])
+    return max(float(run(lambda: _core.rand_indices(both))[0, 1]), 0.0)
+
+
+def _cohesion(graph: Graph, classes: Integers) -> float:
+    """The share of the weight that lies within clusters, from 0 at chance to 1."""
+    labels = classes[graph.nodes.rows[graph.nodes.order]]
+    within = run(lambda: cuts.modularity(graph.in_order, labels, resolution=0))
+    beyond_chance = run(lambda: cuts.modularity(graph.in_order, labels, resolution=1))
+    return beyond_chance / max(1 - within + beyond_chance, 1e-12)

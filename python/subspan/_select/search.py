@@ -1,0 +1,161 @@
+"""Picks a recipe. Cheap candidates come first, and decide which others are worth their cost."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from subspan._fit.recipe import Cut, Recipe
+from subspan._fit.request import Request
+from subspan._fit.workspace import Workspace
+from subspan._runtime.threads import run
+from subspan._select import constants
+from subspan._select.candidates import SCOUTS, Candidates, Family
+from subspan._select.criteria import contrast, is_apart
+from subspan._select.profile import Profile, has_unusual_rows
+from subspan._select.trial import Outcome, Trial
+from subspan._table import Table
+from subspan._types import Dense
+from subspan.affinity import SSM
+
+
+def choose(
+    workspace: Workspace, request: Request, profile: Profile, n_clusters: int
+) -> tuple[Recipe, Table]:
+    """The best recipe for the trial's rows, and a table of all that were tried, the best first."""
+    trial = Trial(workspace, request, profile, n_clusters)
+    candidates = Candidates(profile, request, n_clusters, trial.size)
+    if request.representation is None:
+        totals = _search_all(trial, candidates, profile)
+    else:
+        totals = _search_graphs(trial, candidates, request.plain_recipe(request.representation))
+    scores = trial.scores()
+    # An earlier candidate wins ties, so rounding does not choose between equal ones.
+    ranking = np.argsort(-totals.round(6), kind="stable").tolist()
+    table = Table(
+        trial.outcomes[i].recipe.parameters()
+        | {
+            "n_samples": trial.size,
+            "score": float(totals[i]),
+            "consensus": float(scores.consensus[i]),
+            "agreement": float(scores.agreement[i]),
+            "flatness": trial.outcomes[i].flatness,
+            "separation": trial.outcomes[i].separation,
+        }
+        for i in ranking
+    )
+    return trial.outcomes[ranking[0]].recipe, table
+
+
+def credible_families(trial: Trial) -> list[Family]:
+    """Those with a vote of some weight, the heaviest first."""
+    votes = trial.scores().votes
+    heavy = [i for i in np.argsort(-votes, kind="stable") if votes[i] >= constants.LEAST_VOTE]
+    return list({id(trial.outcomes[i].family): trial.outcomes[i].family for i in heavy}.values())
+
+
+def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense:
+    """Try what is worth trying, and return the score of each outcome."""
+    trial.run(candidates.planted(), SCOUTS)
+    planted = [*trial.outcomes]
+    trial.run(candidates.exact())
+    if len(trial.outcomes) > len(planted) and is_apart(*trial.graph_and_labels(trial.outcomes[-1])):
+        matches: Dense = trial.rand_indices()[-1]  # Any candidate with the same labels is as good.
+        return matches
+    trial.outcomes = planted  # Short of exact, the closest fit is noise.
+    if planted and all(o.separation >= constants.SETTLED_SEPARATION for o in planted):
+        return trial.scores().total
+
+    trial.run(candidates.local() + candidates.motion() + candidates.linear(), SCOUTS)
+    is_unclear = trial.scores().agreement.max() < constants.MOST_CORRUPTED_AGREEMENT
+    is_affordable = trial.size * profile.n_features <= constants.MOST_ROBUST_ENTRIES
+    robust = (
+        candidates.robust() if is_unclear and is_affordable and profile.may_be_corrupted() else []
+    )
+    if (totals := _scores_by_detail(trial, robust, must_agree=True)) is not None:
+        return totals
+    if profile.is_table and not profile.is_thin(trial.n_clusters) and not _may_be_flat(trial):
+        trial.outcomes = [o for o in trial.outcomes if o.recipe.representation.is_local()]
+    detailed = candidates.detailed() if differs_in_detail(trial) else []
+    if (totals := _scores_by_detail(trial, detailed, must_agree=False)) is not None:
+        return totals
+
+    is_unequal = run(lambda: has_unusual_rows(trial.flatness.rows))
+    trial.run((candidates.unequal() if is_unequal else []) + credible_families(trial))
+    totals = trial.scores().total
+    if len(trial.workspace.preparer.members) > 2 * trial.size:
+        # With more rows a local fit sharpens, and communities are found at other resolutions.
+        is_modularity = np.array([o.recipe.cut is Cut.MODULARITY for o in trial.outcomes])
+        totals += constants.LARGE_LOCAL_GAIN * _are_local(trial)
+        totals -= constants.LARGE_MODULARITY_LOSS * is_modularity
+    return totals
+
+
+def _scores_by_detail(trial: Trial, families: list[Family], must_agree: bool) -> Dense | None:
+    """Try families that see what the others miss, and rank theirs first, by flatness.
+
+    The others' votes would only mislead, so there is no consensus. With `must_agree`, the families
+    must be more stable than all the others. The result is None if they are not, or if they fail.
+    """
+    if not families:
+        return None
+    n_before = len(trial.outcomes)
+    trial.run(families)
+    agreement = trial.scores().agreement
+    if len(agreement) == n_before or (must_agree and agreement.argmax() < n_before):
+        return None
+    totals: Dense = np.array([o.flatness for o in trial.outcomes])
+    totals += constants.DETAIL_AGREEMENT * agreement
+    totals[n_before:] += 1
+    return totals
+
+
+def differs_in_detail(trial: Trial) -> bool:
+    """Whether only linear fits are credible, and yet none of them finds clusters that are apart."""
+    local_vote = trial.scores().votes.max(where=_are_local(trial), initial=0)
+    most_apart = max(outcome.separation for outcome in trial.outcomes)
+    return local_vote < constants.MOST_LOCAL_VOTE and most_apart < constants.MOST_DETAIL_SEPARATION
+
+
+def _may_be_flat(trial: Trial) -> bool:
+    """Whether a linear fit has earned its vote. In few dimensions it is stable on any data."""
+    is_local, separations = _are_local(trial), np.array([o.separation for o in trial.outcomes])
+    flatness = np.array([o.flatness for o in trial.outcomes])
+    is_flatter = flatness - np.median(flatness) >= constants.LEAST_TABLE_FLATNESS
+    has_earned = ~is_local & (is_flatter | (separations >= constants.LEAST_TABLE_SEPARATION))
+    return bool(has_earned.any() or not is_local.any())
+
+
+def _are_local(trial: Trial) -> NDArray[np.bool_]:
+    return np.array([outcome.recipe.representation.is_local() for outcome in trial.outcomes])
+
+
+def _search_graphs(trial: Trial, candidates: Candidates, own: Recipe) -> Dense:
+    """A representation's own affinity wins, unless another graph shows its clusters more clearly.
+
+    The other graphs are alike, so they can agree on clusters that are not there.
+    """
+    others = [
+        [r for r in family if replace(r, effort=own.effort) != own]
+        for family in candidates.named(own.representation)
+    ]
+    trial.run([[own], *others])
+    totals = trial.scores().total
+    if trial.outcomes[0].recipe == own and len(totals) > 1:
+        rival = 1 + int(totals[1:].argmax())
+        own_contrast, rival_contrast = (_contrast(trial, trial.outcomes[i]) for i in (0, rival))
+        margin = own_contrast + constants.OWN_AFFINITY_MARGIN - rival_contrast
+        totals[0] = totals[rival] + margin
+    return totals
+
+
+def _contrast(trial: Trial, outcome: Outcome) -> float:
+    graph, labels = trial.graph_and_labels(outcome)
+    weights = graph.weights
+    if isinstance(
+        weights, np.ndarray
+    ):  # Its strongest ties, up to a cluster's worth, stand for it.
+        reach = min(len(labels) // trial.n_clusters, constants.MOST_TIES_FOR_CONTRAST)
+        weights = SSM(max(reach, 1)).graph_of(weights, None, None)
+    return contrast(csr_array(weights), labels)
