@@ -1,15 +1,13 @@
-"""The choice of stages, of the number of clusters, and the refinement of labels."""
+"""The choice of stages, and of the number of clusters."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs, make_moons
 
-from subspan import SubspaceClustering, _core
-from subspan._runtime.threads import run
+from subspan import SubspaceClustering
 from subspan.affinity import IPM, SNN, SSM
 from subspan.datasets import make_subspaces
 from subspan.metrics import clustering_accuracy
@@ -103,33 +101,6 @@ def test_the_number_of_blobs_is_found():
     X, _ = make_blobs(300, 10, centers=4, random_state=0)
     assert SubspaceClustering("auto").fit(X).n_clusters_ == 4
     assert SubspaceClustering("auto", max_clusters=3).fit(X).n_clusters_ <= 3
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_refinement_ends_where_no_single_move_lowers_its_objective(seed):
-    rng = np.random.default_rng(seed)
-    W = np.triu(rng.random((40, 40)) * (rng.random((40, 40)) < 0.3), 1)
-    W += W.T
-
-    def objective(labels):
-        members = np.eye(4)[labels]
-        volumes = W.sum(axis=1) @ members
-        return np.sum((volumes - np.diag(members.T @ W @ members) + 0.1 * W.sum() / 4) / volumes)
-
-    graph, start = csr_array(W), np.arange(40) % 4
-    found = run(lambda: _core.refine_labels(graph, np.ones(graph.nnz), start * 1.0, 10, seed))
-    assert objective(found) < objective(start)
-    for i, j in zip(*W.nonzero(), strict=True):
-        moved = np.where(np.arange(40) == i, found[j], found)
-        assert objective(moved) > objective(found) - 1e-9
-
-
-def test_refinement_parts_two_clusters_and_joins_the_halves_of_a_third():
-    truth = np.arange(90) // 30
-    graph = csr_array(np.where(truth[:, None] == truth, 1, 0.01) - np.eye(90))
-    start = np.repeat([0.0, 1, 2], [15, 15, 60])
-    found = run(lambda: _core.refine_labels(graph, np.ones(graph.nnz), start, 3, 0))
-    assert clustering_accuracy(truth, found) == 1
 
 
 @pytest.mark.parametrize("positive", [False, True])
