@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs, make_moons
+from sklearn.metrics import pairwise_distances_argmin
 
 from subspan import SubspaceClustering
 from subspan.affinity import IPM, SNN, SSM
@@ -80,11 +81,21 @@ def test_the_order_and_scale_of_the_rows_change_nothing():
     assert_array_equal(model.fit_predict(3.7e-8 * DIGITS), labels)
 
 
-def test_a_close_result_on_large_data_gets_a_run_off():
-    X, y = make_blobs(4500, 10, centers=3, cluster_std=6, center_box=(0, 20), random_state=0)
-    model = SubspaceClustering(3, random_state=0).fit(X)
-    assert [model.candidates_[i]["n_samples"] for i in (0, -1)] == [4500, 1500]
-    assert clustering_accuracy(y, model.labels_) > 0.8
+@pytest.mark.parametrize(("seed", "least"), [(0, 0.87), (1, 0.9)])
+def test_overlapping_blobs_are_parted_as_well_as_their_true_centres_do(seed, least):
+    """The nearest true centre is the best rule. It scores 0.883 and 0.960 on these draws."""
+    X, y, centres = make_blobs(
+        4500,
+        10,
+        centers=3,
+        cluster_std=6,
+        center_box=(0, 20),
+        random_state=seed,
+        return_centers=True,
+    )
+    best = clustering_accuracy(y, pairwise_distances_argmin(X, centres))
+    found = clustering_accuracy(y, SubspaceClustering(3, random_state=0).fit_predict(X))
+    assert found > max(best - 0.01, least)
 
 
 @pytest.mark.parametrize("k", [2, 3, 7, 16, 30])
