@@ -25,7 +25,7 @@ def test_bad_labels(y, cause):
 @pytest.mark.parametrize("storage", [np.asarray, csr_array])
 def test_subspace_preserving_error(storage):
     coef = storage([[0, 3.0, -1], [2, 0, 0], [0, 0, 0]])
-    assert subspace_preserving_error(coef, [0, 0, 1]) == pytest.approx(0.25 / 3)
+    assert subspace_preserving_error(coef, [0, 0, 1]) == pytest.approx((0.25 + 0 + 1) / 3)
 
 
 @pytest.mark.parametrize("storage", [np.asarray, csr_array])
