@@ -3,6 +3,7 @@
 import os
 import signal
 
+import numpy as np
 import pytest
 from joblib import parallel_config
 from numpy.testing import assert_allclose
@@ -14,6 +15,8 @@ from subspan.datasets import make_subspaces
 from subspan.representation import L0SSC, OMP, SSC, EnSC
 
 X, _ = make_subspaces(1500, 30, noise=0.2, random_state=0)
+# Rows that are mostly full would be made dense.
+SPARSE = csr_array(np.random.default_rng(0).normal(size=(1500, 600)).clip(2) - 2)
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +39,7 @@ def assert_same_as_local(model, samples, **config):
 
 
 @pytest.mark.parametrize("backend", ["loky", "multiprocessing", "threading", "sequential"])
-@pytest.mark.parametrize("samples", [X, csr_array(X)], ids=["dense", "sparse"])
+@pytest.mark.parametrize("samples", [X, SPARSE], ids=["dense", "sparse"])
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_joblibs_own_backends(backend, samples):
     assert_same_as_local(EnSC(), samples, backend=backend, n_jobs=2, max_nbytes=0)
@@ -52,14 +55,12 @@ def test_results_come_in_order_and_errors_come_through(backend):
 
 
 @pytest.mark.parametrize("model", [OMP(), EnSC(), SSC(20), L0SSC()], ids=repr)
-@pytest.mark.parametrize("samples", [X, csr_array(X)], ids=["dense", "sparse"])
+@pytest.mark.parametrize("samples", [X, SPARSE], ids=["dense", "sparse"])
 def test_dask(client, model, samples):
     assert_same_as_local(model, samples, backend="dask")
 
 
-@pytest.mark.parametrize(
-    ("samples", "arrays"), [(X, 1), (csr_array(X), 3)], ids=["dense", "sparse"]
-)
+@pytest.mark.parametrize(("samples", "arrays"), [(X, 1), (SPARSE, 3)], ids=["dense", "sparse"])
 def test_x_reaches_each_worker_once(client, samples, arrays):
     client.restart()
     with parallel_config(backend="dask"):
