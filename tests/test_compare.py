@@ -5,6 +5,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from subspan import SubspaceClustering, compare
+from subspan._select import constants
 from subspan.datasets import make_subspaces
 from subspan.metrics import clustering_accuracy
 from subspan.representation import LSR
@@ -49,8 +50,9 @@ def test_seeds_differ_where_the_data_leaves_room():
     assert row["stability"] < 1
 
 
-@pytest.mark.parametrize(("n", "fits"), [(150, 1), (1600, 2)], ids=["whole", "and a trial"])
-def test_each_representation_is_solved_once(n, fits):
+@pytest.mark.parametrize(("n", "fits"), [(150, 1), (400, 2)], ids=["whole", "and a trial"])
+def test_each_representation_is_solved_once(n, fits, monkeypatch):
+    monkeypatch.setattr(constants, "TRIAL_ROWS", 300)
     Counted.fits = 0
     samples, y = make_subspaces(n, random_state=0)
     result = compare(samples, y, representations=[Counted()], affinities=["ssm", "auto", "snn"])
