@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import entr
 
-from subspan._data.arrays import dense, entries, evenly, for_core
+from subspan._data.arrays import dense, entries, evenly, for_core, unit_rows
 from subspan._data.frames import PlainFrame
 from subspan._data.layout import layout_for
 from subspan._data.preparation import Locator, Preparation, Preparer
@@ -24,6 +24,9 @@ from subspan._types import Dense, Flags, Integers, Matrix, Stored
 _NEAREST = 4
 _ROWS_AT_ONCE = 65_536
 _ROWS_TO_TEST = 128
+# With this many rows for each feature, the least singular value of noise is near 1 − √½ of the
+# typical one, and chance hardly ever takes it to this share of that.
+_ROWS_PER_FEATURE, _THIN = 2, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,6 +194,8 @@ def _are_structureless(
     """
     suspects = evenly(np.flatnonzero(is_suspect), _ROWS_TO_TEST)
     X, remoteness = preparer.samples.read(rows[suspects]), screen.remoteness(distances[suspects])
+    if _lie_in_a_subspace(X):
+        return False
 
     def loss_by_shuffle(axis: int) -> float:
         shuffled = screen.remoteness(screen.distances_of(_shuffled(X, axis)))
@@ -203,6 +208,23 @@ def _are_structureless(
     if np.median(sameness[suspects]) > usual:
         return min(loss_by_shuffle(1), loss_by_shuffle(0)) < constants.LOOSE_TOLERANCE
     return loss_by_shuffle(1) < constants.TIGHT_TOLERANCE
+
+
+def _lie_in_a_subspace(X: Matrix) -> bool:
+    """Whether the rows all but miss a direction, and no longer do once they are shuffled.
+
+    Distances do not show that for a subspace of nearly as many dimensions as there are features.
+    """
+    kept = layout_for(X, may_be_sparse=True).apply(X)
+    if kept.shape[0] < _ROWS_PER_FEATURE * kept.shape[1]:
+        return False
+
+    def thinnest(rows: Matrix) -> float:
+        columns = dense(unit_rows(np.ascontiguousarray(dense(rows, np.float64).T)))
+        return float(np.linalg.svd(columns, compute_uv=False)[-1])
+
+    rows = unit_rows(kept)
+    return thinnest(rows) < _THIN * min(thinnest(_shuffled(rows, axis)) for axis in (0, 1))
 
 
 def _shuffled(X: Matrix, axis: int) -> Matrix:
