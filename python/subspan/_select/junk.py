@@ -166,7 +166,9 @@ def _upper_group(scores: Dense, least_gain: float) -> float | None:
     # The gain in log likelihood for each row, when the groups have one variance.
     gains = -np.log(np.maximum(1 - between, 1e-12)) / 2 - entr(shares) - entr(1 - shares)
     size = sizes[gains.argmax()]
-    return float(ordered[size - 1 : size + 1].mean()) if gains.max() > least_gain else None
+    threshold = float(ordered[size - 1 : size + 1].mean())
+    # Scores that differ only by rounding can leave none above it.
+    return threshold if gains.max() > least_gain and threshold < ordered[-1] else None
 
 
 def _shuffled_group(scores: Dense, shuffled: Dense) -> float | None:
