@@ -65,7 +65,8 @@ def test_best_params_repeat_the_fit_without_a_search(options):
 
 
 def test_the_table_leads_with_the_choice():
-    model = SubspaceClustering(10).fit(DIGITS)
+    # Among fewer than 100 features, linear fits that have not earned a vote leave the table.
+    model = SubspaceClustering(10).fit(np.tile(DIGITS, 2))
     frame = pd.DataFrame(model.candidates_)
     assert frame["score"].round(4).is_monotonic_decreasing
     assert repr(frame["affinity"][0]) == repr(model.affinity_)
