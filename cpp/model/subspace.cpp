@@ -36,9 +36,24 @@ Fit fit(Matrix a, bool is_affine) {
   return {std::move(centre), thin_svd(view(a)), a.cols() - is_affine};
 }
 
-// How many singular values stand above the noise.
-Index dimension(const Fit& fit) {
-  const Index d = fit.centre.size(), size = std::min(fit.freedom, d);
+// The features that differ from the origin somewhere, or from a dense affine set's first sample.
+// The others hold no noise, and would make the median singular value zero.
+template <class X>
+Index features_in_use(const X& x, bool is_affine) {
+  Vector base = Vector::Zero(x.rows());
+  if (is_affine && !std::is_same_v<X, SparseView>) base = gather(x, {0});
+  Eigen::ArrayX<bool> is_used = Eigen::ArrayX<bool>::Zero(x.rows());
+  for (Index j = 0; j < x.cols() && !is_used.all(); ++j) {
+    for (Eigen::InnerIterator<X> entry(x, j); entry; ++entry) {
+      if (double(entry.value()) != base[entry.index()]) is_used[entry.index()] = true;
+    }
+  }
+  return is_used.count();
+}
+
+// How many singular values stand above the noise of d features.
+Index dimension(const Fit& fit, Index d) {
+  const Index size = std::min(fit.freedom, d);
   if (fit.svd.rank() == 0 || size == 0) return 0;
   Eigen::ArrayXd values = Eigen::ArrayXd::Zero(size);
   values.head(std::min(size, fit.svd.rank())) = fit.svd.values.head(std::min(size, fit.svd.rank()));
@@ -61,7 +76,7 @@ Index dimension(const Fit& fit) {
 
 template <class X>
 Subspace describe(const X& x, const std::vector<int>& members, const Indices& has_say,
-                  bool is_affine, Vector& residuals) {
+                  bool is_affine, Index width, Vector& residuals) {
   std::vector<int> voters, used;
   std::copy_if(members.begin(), members.end(), std::back_inserter(voters),
                [&](int i) { return has_say[i]; });
@@ -91,7 +106,7 @@ Subspace describe(const X& x, const std::vector<int>& members, const Indices& ha
   if (std::erase_if(used, [&](int i) { return residuals[i] > limit; }) > 0) {
     all = fit(gather(x, used), is_affine);
   }
-  return {all.centre, all.svd.u.leftCols(std::min(dimension(all), all.svd.rank()))};
+  return {all.centre, all.svd.u.leftCols(std::min(dimension(all, width), all.svd.rank()))};
 }
 
 }  // namespace
@@ -99,10 +114,13 @@ Subspace describe(const X& x, const std::vector<int>& members, const Indices& ha
 Subspaces fit_subspaces(const AnyView& x, const Indices& labels, const Indices& has_say,
                         bool is_affine) {
   const auto clusters = members_of(labels);
+  const Index width = std::visit([&](const auto& m) { return features_in_use(m, is_affine); }, x);
   Subspaces out{std::vector<Subspace>(clusters.size()), Vector::Zero(labels.size())};
   parallel_tasks(std::ssize(clusters), [&](Index c, int) {
     out.of_cluster[c] = std::visit(
-        [&](const auto& m) { return describe(m, clusters[c], has_say, is_affine, out.residuals); },
+        [&](const auto& m) {
+          return describe(m, clusters[c], has_say, is_affine, width, out.residuals);
+        },
         x);
   });
   return out;
