@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -75,9 +76,10 @@ class _Counter:
                     )
 
         families = candidates.local() if solver is None else candidates.named(solver)[:2]
-        local = self._measure(families, self._resolutions, must_succeed=True)
         others = candidates.planted() + candidates.linear()[1:2] if solver is None else []
         linear = self._measure(others, self._resolutions)
+        local = self._measure(families, self._resolutions, must_succeed=not len(linear))
+        local = local if len(local) else linear
         gaps = self._gaps(np.concatenate([local, linear]) if len(linear) else local)
         least = constants.PLAIN_RATIO * (self._counts / 4) ** constants.PLAIN_GROWTH
         least = np.log(np.maximum(least, constants.LEAST_PLAIN_RATIO))
@@ -85,6 +87,12 @@ class _Counter:
         for some in [linear[:1], local, linear[1:]] if len(linear) else [local]:
             if len(some) and (excess := self._gaps(some) - least).max() > 0:
                 return _Evidence(gaps, excess)
+        if solver is not None:
+            # The usual resolutions hold for the default's graphs. A sparser one splits far sooner.
+            request = replace(self._request, representation=None, affinity=None)
+            return _Counter(
+                self._workspace, request, self._profile, self._size, self._counts
+            ).evidence()
         if len(linear) and not self._profile.is_table:
             in_detail = self._likelihoods(linear[-1:], constants.DETAIL_RESOLUTION)
             if self._differ_in_detail(int(self._counts[in_detail.argmax()])):
