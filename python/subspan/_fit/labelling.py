@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from subspan import _core, spectral
-from subspan._data.arrays import centred, dense, in_safe_range
+from subspan._data.arrays import centred, dense, in_safe_range, selection
 from subspan._fit.recipe import Cut
 from subspan._fit.steps import Graph
 from subspan._runtime.threads import map_on_threads, run
@@ -16,6 +16,8 @@ from subspan.spectral import cuts
 _HEAVY_COUNT, _HEAVY_SHARE = 5, 0.25
 # A search for communities costs about as much as this many starts of the refined cut.
 _STARTS_PER_SEARCH = 4
+# As shares of the mean cluster: a smaller part of a graph is strays, and a larger may need a cut.
+_PART_SHARES = 0.1, 1.5
 
 
 class Labeller:
@@ -44,14 +46,12 @@ class Labeller:
 
     def _in_order(self, counts: Dense, effort: int, seed: int) -> Integers:
         graph, k = self.graph, self.n_clusters
+        if self.cut is Cut.COMPACT:
+            return _kmeans(graph.nodes.X[graph.nodes.order], k, counts, effort, seed)
+        if (joined := self._joined_parts(counts, effort, seed)) is not None:
+            return joined
         if self.cut is Cut.SPECTRAL:
             return spectral.assign_labels(self.vectors()[graph.nodes.order], k, effort, seed)
-        if self.cut is Cut.COMPACT:
-            points = dense(centred(dense(in_safe_range(graph.nodes.X[graph.nodes.order])[0])))
-            return run(
-                lambda: cuts.kmeans(points, k, weights=counts, restarts=effort, seed=seed).labels,
-                "k-means",
-            )
         weights = graph.in_order
         if self.cut is Cut.MODULARITY:
             return run(lambda: _central_communities(weights, k, counts, effort, seed), "Cut")
@@ -62,6 +62,25 @@ class Labeller:
             ),
             "Cut",
         ).labels
+
+    def _joined_parts(self, counts: Dense, effort: int, seed: int) -> Integers | None:
+        """If the graph falls into more clusters than are wanted, those that lie near each other join.
+
+        No edge says which belong together, as every cut between them costs nothing.
+        """
+        nodes, k = self.graph.nodes, self.n_clusters
+        if isinstance(self.graph.weights, np.ndarray) or not isinstance(nodes.X, np.ndarray):
+            return None
+        sizes = np.bincount(parts := self.graph.parts)
+        least, most = (share * len(parts) / k for share in _PART_SHARES)
+        if np.sum(sizes >= least) <= k or sizes.max() > most:
+            return None
+        masses: Dense = np.bincount(parts, counts).astype(float)
+        rows = dense(in_safe_range(nodes.X[nodes.order])[0])
+        centres = np.asarray(
+            selection(parts, len(sizes)) @ ((counts / masses[parts])[:, None] * rows)
+        )
+        return _kmeans(centres, k, masses, effort, seed)[parts]
 
     def _with_repeats(self) -> tuple[Matrix, bool]:
         """The weights, where a row that repeats enough to be a cluster is tied to its copies.
@@ -81,6 +100,13 @@ class Labeller:
         if isinstance(weights, np.ndarray):
             return weights + np.diag(loops.astype(weights.dtype)), True
         return csr_array(weights + diags_array(loops)), True
+
+
+def _kmeans(rows: Matrix, k: int, counts: Dense, effort: int, seed: int) -> Integers:
+    points = dense(centred(dense(in_safe_range(rows)[0])))
+    return run(
+        lambda: cuts.kmeans(points, k, weights=counts, restarts=effort, seed=seed).labels, "k-means"
+    )
 
 
 def _central_communities(graph: Sparse, k: int, counts: Dense, effort: int, seed: int) -> Integers:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from subspan import _core
 from subspan._data.arrays import for_core, in_safe_range, take_rows
@@ -121,6 +122,12 @@ class Graph:
             require_memory(80 * weights.size, "A local search on a dense graph", len(weights))
             weights = for_core(csr_array(weights))
         return run(lambda: _core.permuted(weights, self.nodes.order))
+
+    @cached_property
+    def parts(self) -> Integers:
+        """The connected component of each node of `in_order`."""
+        # In a symmetric graph the strong components are the same, and need no transposed copy.
+        return connected_components(self.in_order, connection="strong")[1]
 
     def forget_work(self) -> None:
         """Free what can be worked out again."""
