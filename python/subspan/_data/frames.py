@@ -10,7 +10,7 @@ from subspan._data.arrays import dense, entries, in_safe_range
 from subspan._data.layout import Layout, layout_for
 from subspan._protocols import Directions, Located
 from subspan._runtime.threads import run
-from subspan._types import Dense, Matrix
+from subspan._types import Dense, Flags, Matrix
 
 # Distances from the centre, in units of their upper quartile. A row beyond the first has no say in
 # exact axes, beyond the second it has less say in approximate ones, and beyond the third it is
@@ -22,6 +22,12 @@ _LARGEST_EXACT_SIDE, _LARGEST_EXACT_COPY = 3000, 2**26
 
 def _limit(radius: float, factor: float) -> float:
     return factor * radius if radius > 0 else np.inf
+
+
+def are_near(rows: Matrix, unit: float) -> Flags:
+    """For each row, whether it is not far from the bulk."""
+    bulk = run(lambda: _core.find_bulk(rows, unit))
+    return bulk.distances <= _limit(bulk.radius, _FAR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +107,7 @@ def fit_plain_frame(rows: Matrix, unit: float, n_components: int | None) -> Plai
     slack = 0.0 if isinstance(rows, np.ndarray) else float(np.linalg.norm(bulk.centre))
     axes = None
     if n_components is not None:
-        axes = origin_axes(rows[bulk.distances <= _limit(bulk.radius, _FAR)], n_components)
+        axes = origin_axes(rows[are_near(rows, unit)], n_components)
     return PlainFrame(unit, unit * bulk.centre, unit * (_limit(bulk.radius, _TAMED) + slack), axes)
 
 

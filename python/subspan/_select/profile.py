@@ -6,6 +6,7 @@ import numpy as np
 
 from subspan import _core
 from subspan._data.arrays import centred, dense, entries, in_safe_range, unit_rows
+from subspan._data.frames import are_near
 from subspan._data.layout import layout_for
 from subspan._data.preparation import SHARED_AXES, Preparation, Preparer
 from subspan._data.scaling import ScalingName, deviations, feature_ties
@@ -115,9 +116,12 @@ class Profile:
             return None
         positions = Preparation(None, True, self.axes(SHARED_AXES))
         located = self._preparer.located(positions, self._rows.shape[0])
-        rows = dense(centred(in_safe_range(located.values)[0]), np.float64)
+        values = in_safe_range(located.values)[0]
+        # A few far rows would hold nearly all of the variance themselves.
+        is_near = are_near(values, 1.0)
+        rows = dense(centred(values[is_near]), np.float64)
         energies = np.linalg.eigvalsh(run(lambda: rows.T @ rows))
-        beyond = float(np.sum(np.square(located.remainders, dtype=float)))
+        beyond = float(np.sum(np.square(located.remainders[is_near], dtype=float)))
         tails = beyond + np.cumsum(energies)
         rank = int(np.sum(tails > constants.NEGLIGIBLE_ENERGY * tails[-1]))
         return rank if rank <= 0.75 * min(len(rows) - 1, rows.shape[1]) else None
