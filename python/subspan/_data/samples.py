@@ -107,8 +107,9 @@ class Samples:
         self.counts: Dense = np.bincount(self.positions).astype(float)
         self.hashes, self.keys, peaks = hashes[is_first], keys[is_first], peaks[is_first]
         self.is_empty: NDArray[np.bool_] = peaks == 0
-        middle = (len(peaks) + int(self.is_empty.any()) - 1) // 2
-        self.unit = safe_unit(float(np.partition(peaks, middle)[middle]))
+        # A frame's bulk reaches to the upper quartile, so rows of that size must be safe to square.
+        upper = 3 * len(peaks) // 4
+        self.unit = safe_unit(float(np.partition(peaks, upper)[upper]))
 
     def __len__(self) -> int:
         return len(self.indices)

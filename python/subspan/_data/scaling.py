@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from subspan import _core
-from subspan._data.arrays import dense, entries, evenly, unit_rows
+from subspan._data.arrays import dense, entries, evenly, largest_magnitude, unit_rows
 from subspan._data.coefficients import Factored
 from subspan._data.layout import column_counts
 from subspan._runtime.threads import run
@@ -112,7 +112,9 @@ def fit_scaling(name: ScalingName, rows: Matrix) -> Scaling:
         return _TfIdf(_median_entry(_few(rows)), weights)
     if name == "standardize":
         found = deviations(rows)
-        return _Standardized(np.where(found > 0, found, found.max() or 1.0))
+        return _Standardized(
+            np.where(found > 0, found, found.max() or largest_magnitude(rows) or 1.0)
+        )
     if name == "select":
         is_kept = feature_ties(dense(_few(rows))) > _CORRELATED
         return _Selected(np.where(is_kept | ~is_kept.any(), 1, np.inf))

@@ -44,7 +44,7 @@ class Subspaces:
             points = unit_rows(points)
         self._width, scale = (
             points.shape[1],
-            np.sqrt(spread(points) + 2 * np.median(remainders) ** 2),
+            np.sqrt(spread(points) + 2 * float(np.median(remainders)) ** 2),
         )
         self._is_sparse = locator.layout.as_sparse or not isinstance(points, np.ndarray)
         if not isinstance(points, np.ndarray) and self._width > _MOST_SPARSE_AXES:
