@@ -1,11 +1,13 @@
 """Random shapes, types, scales and flaws give valid labels or a clear ValueError."""
 
 import gc
+import pickle
 import warnings
 
 import numpy as np
 import psutil
 import pytest
+from numpy.testing import assert_array_equal
 from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from tests.methods import AFFINITIES, REPRESENTATIONS
@@ -31,6 +33,48 @@ FORMS = [
     lambda X, rng: X > 0,
     lambda X, rng: csr_array(X),
 ]
+OPTIONS = {
+    "normalize": [True, False],
+    "refine": [True, False],
+    "max_samples": [None, 6],
+    "cut": ["normalized", "modularity", "compact"],
+    "preparation": ["counts", "sqrt", "tfidf", "standardize", "select", "unit", None],
+    "center": [True, False],
+    "n_components": [None, 1, 2, 7],
+    "screen": [True, False],
+    "outliers": [True],
+    "min_clusters": [3, 5],
+}
+
+
+def draw_options(rng, shape):
+    """Each option is left at its default more often than not."""
+    options = {
+        name: values[rng.integers(len(values))]
+        for name, values in OPTIONS.items()
+        if rng.random() < 0.3
+    }
+    if options.get("n_components"):
+        options["n_components"] = min(options["n_components"], *shape)
+    return options
+
+
+def assert_valid_answers(model, X):
+    labels, (n, d), k = model.labels_, X.shape, model.n_clusters_
+    assert labels.shape == (n,)
+    assert set(labels) - ({-1} if model.outliers else set()) == set(range(k))
+    assert model.n_clusters == "auto" or k <= model.n_clusters
+    assert_array_equal(model.predict(X), labels)
+    restored = pickle.loads(pickle.dumps(model))
+    assert_array_equal(restored.predict(X[::-1] / 2), model.predict(X / 2)[::-1])
+    answers = model.embedding_, model.confidence_, model.outlier_scores_, model.offsets_
+    assert all(np.isfinite(values).all() for values in (*answers, *model.bases_))
+    assert [basis.shape for basis in model.bases_] == [(dim, d) for dim in model.dimensions_]
+    assert model.offsets_.shape == (k, d)
+    assert model.affinity_matrix_.shape == (n, n)
+    assert model.fitted_graph_.shape == (len(model.sample_indices_),) * 2
+    other = min(k + 1, len(model.sample_indices_))
+    assert set(model.labels_at(other)) <= set(range(-model.outliers, other))
 
 
 @pytest.mark.parametrize("column", range(len(AFFINITIES) + 1))
@@ -41,26 +85,21 @@ def test_any_pair_on_any_data(row, column):
         "representation": [*REPRESENTATIONS, "auto"][row],
         "affinity": [*AFFINITIES, "auto"][column],
     }
-    for _ in range(12 if row == len(REPRESENTATIONS) else 3):
-        n, d = rng.choice([1, 2, 3, 5, 9, 20, 45]), rng.choice([1, 2, 3, 8, 50])
+    is_open = row == len(REPRESENTATIONS)
+    for _ in range((80 if column == len(AFFINITIES) else 12) if is_open else 3):
+        n = rng.choice([1, 2, 3, 5, 9, 20, 45, 60] + [150] * is_open)
+        d = rng.choice([1, 2, 3, 8, 50] + [140] * is_open)
         X = rng.choice(FORMS)(rng.choice(FLAWS)(rng.normal(size=(n, d)), rng), rng)
         k = "auto" if rng.random() < 0.15 else int(rng.integers(1, min(n, 6) + 1))
-        flags = {name: ["auto", True, False][rng.integers(3)] for name in ("normalize", "refine")}
-        limit = [None, 6][int(rng.random() < 0.2)]
-        model = SubspaceClustering(k, **stages, **flags, max_samples=limit, random_state=0)
-        try:
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                labels = model.fit_predict(X)
-        except ValueError as error:
-            assert "SCUFS collapsed" in str(error)  # noqa: PT017
-            continue
-        assert labels.shape == (n,)
-        assert set(labels) == set(range(model.n_clusters_))
-        assert k == "auto" or model.n_clusters_ <= k
-        assert set(model.predict(X)) <= set(labels)
-        answers = model.embedding_, model.confidence_, model.outlier_scores_, model.offsets_
-        assert all(np.isfinite(values).all() for values in (*answers, *model.bases_))
-        assert column > 0 or 0 <= model.quality_ <= 1
+        model = SubspaceClustering(k, **stages, **draw_options(rng, X.shape), random_state=0)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            try:
+                model.fit(X)
+            except ValueError as error:
+                assert "SCUFS collapsed" in str(error)  # noqa: PT017
+                continue
+            assert_valid_answers(model, X)
+            assert 0 < column < len(AFFINITIES) or 0 <= model.quality_ <= 1
 
 
 def test_a_thousand_fits_do_not_grow_the_memory():
