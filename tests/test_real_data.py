@@ -73,9 +73,24 @@ def test_the_default_on_the_six(data):
         labels = SubspaceClustering(len(set(y)), random_state=0).fit_predict(X)
         scores.append(100 * clustering_accuracy(y, labels))
         assert scores[-1] >= baseline - 2, name
-    assert np.mean(scores) >= 90.5
+    assert np.mean(scores) >= 92
 
 
 def test_the_default_on_hopkins155(data):
     fits = ((y, SubspaceClustering(len(set(y)), random_state=0).fit(X)) for X, y in data.hopkins())
     assert np.mean([clustering_accuracy(y, model.labels_) for y, model in fits]) >= 0.97
+
+
+def test_the_default_on_every_field(data):
+    if not data.fields():
+        pytest.skip("SUBSPAN_DATA has no folder named fields")
+    scores = []
+    for X, y in map(data.load, data.fields()):
+        labels = SubspaceClustering(len(set(y)), random_state=0).fit_predict(X)
+        scores.append(100 * clustering_accuracy(y, labels))
+    assert np.mean(scores) >= 72.5
+
+
+def test_the_default_on_all_of_usps(data):
+    X, y = data.load("usps")
+    assert clustering_accuracy(y, SubspaceClustering(10, random_state=0).fit_predict(X)) >= 0.96
