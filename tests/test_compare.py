@@ -86,13 +86,14 @@ def test_without_labels_quality_ranks_the_pairs():
     assert "accuracy_mean" not in result.best
 
 
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_workers_give_the_same_table(capsys):
     stages = {"representations": {"a\x1b[2J": LSR(0.1), "b": "omp"}, "affinities": ["sm", "sm"]}
     here = compare(X, Y.astype(str), **stages)
     assert "2/2" in capsys.readouterr().err
     assert "\x1b" not in repr(here)
     assert here.grid("nmi_mean")[2].shape == (2, 2)
-    for backend in "loky", "threading":
+    for backend in "loky", "multiprocessing", "threading":
         with joblib.parallel_config(backend):
             there = compare(X, Y, **stages, n_jobs=2, verbose=False)
         pd.testing.assert_frame_equal(
