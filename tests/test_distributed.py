@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 from numpy.testing import assert_allclose
-from scipy.sparse import csr_array
+from scipy.sparse import block_diag, csr_array
 from sklearn.base import clone
 
 from subspan._runtime.workers import map_on_workers
@@ -16,7 +16,7 @@ from subspan.representation import L0SSC, OMP, SSC, EnSC
 
 X, _ = make_subspaces(1500, 30, noise=0.2, random_state=0)
 # Rows that are mostly full would be made dense.
-SPARSE = csr_array(np.random.default_rng(0).normal(size=(1500, 600)).clip(2) - 2)
+SPARSE = csr_array(block_diag(np.split(X[:, :10], 15)))
 
 
 @pytest.fixture(scope="module")
