@@ -18,6 +18,8 @@ _HEAVY_COUNT, _HEAVY_SHARE = 5, 0.25
 _STARTS_PER_SEARCH = 4
 # As shares of the mean cluster: a smaller part of a graph is strays, and a larger may need a cut.
 _PART_SHARES = 0.1, 1.5
+# Parts are compact if at most this share of the variance lies within them.
+_MOST_PART_VARIANCE = 0.25
 
 
 class Labeller:
@@ -64,7 +66,7 @@ class Labeller:
         ).labels
 
     def _joined_parts(self, counts: Dense, effort: int, seed: int) -> Integers | None:
-        """If the graph falls into more clusters than are wanted, those that lie near each other join.
+        """If the graph falls into too many clusters, those that lie near each other join.
 
         No edge says which belong together, as every cut between them costs nothing.
         """
@@ -80,6 +82,12 @@ class Labeller:
         centres = np.asarray(
             selection(parts, len(sizes)) @ ((counts / masses[parts])[:, None] * rows)
         )
+        # Pieces of subspaces spread across each other, so their centres say nothing.
+        if (
+            np.var(rows - centres[parts], axis=0).sum()
+            > _MOST_PART_VARIANCE * rows.var(axis=0).sum()
+        ):
+            return None
         return _kmeans(centres, k, masses, effort, seed)[parts]
 
     def _with_repeats(self) -> tuple[Matrix, bool]:

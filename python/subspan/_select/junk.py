@@ -172,7 +172,7 @@ def _upper_group(scores: Dense, least_gain: float) -> float | None:
 
 
 def _shuffled_group(scores: Dense, shuffled: Dense) -> float | None:
-    """The threshold that best parts the rows which score as shuffled ones do, if it parts them well.
+    """The threshold that best parts the rows which score as shuffled ones do, if it does so well.
 
     Half of such rows would score above the shuffled rows' median, which tells how many there are.
     """
