@@ -1,4 +1,4 @@
-"""The default: python -m bench.auto [six] [development] [held_out] [more] [speed] [answers]"""
+"""The default: python -m bench.auto [six] [families] [motion] [speed] [answers]"""
 
 import warnings
 from functools import partial
@@ -6,12 +6,10 @@ from functools import partial
 import numpy as np
 from bench import suite
 from bench.autosc import autosc
-from bench.report import accuracy, header, in_new_process, row, run_parts, settle, timed
-from bench.scale import measure, planted, raw_mnist
+from bench.report import accuracy, header, row, run_parts, settle, timed
 from scipy.optimize import linear_sum_assignment
-from sklearn.base import clone
 from sklearn.cluster import KMeans, SpectralClustering
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.model_selection import StratifiedKFold
 from tests.references.affinities import unit
@@ -63,26 +61,14 @@ def six():
     accuracies("The six", {name: [load(name)] for name in suite.SIX})
 
 
-def development():
-    accuracies("Development", suite.development())
+def families():
+    accuracies("Families", suite.families())
 
 
-def held_out():
-    accuracies("Held out", suite.held_out())
-
-
-def more():
+def motion():
     errors = np.array([100 - accuracy(y, fit(X, y).labels_) for X, y in hopkins()])
-    print(f"\nHopkins155: mean error {errors.mean():.2f}%, and {errors[1::2].mean():.2f}% untuned")
-    X, y = load("usps")
-    seconds, model = timed(partial(fit, X, y))
-    print(f"All of USPS: {accuracy(y, model.labels_):.1f}% in {seconds:.1f} s")
-    header("70,000 samples", "Data", "Fit", "Time", "Memory", "Accuracy, %")
-    for name, k, make in ("MNIST", 10, raw_mnist), ("Planted", 20, partial(planted, 70_000)):
-        seconds, *rest, chosen = in_new_process(measure, default(k), make)
-        row(name, "default", f"{seconds:.1f} s", *rest)
-        seconds, *rest, _ = in_new_process(measure, clone(default(k)).set_params(**chosen), make)
-        row(name, " ".join(repr(chosen["representation"]).split()), f"{seconds:.1f} s", *rest)
+    counts = [default("auto").fit(X).n_clusters_ == len(set(y)) for X, y in hopkins()]
+    print(f"\nHopkins155: mean error {errors.mean():.2f}%, and k is found in {np.mean(counts):.0%}")
 
 
 def speed():
@@ -109,12 +95,17 @@ def fitted_and_predicted(X, y):
 
 
 def answers():
-    columns = "Classes", "Estimate", "Fitted, %", "Predicted, %", "quality_"
+    columns = "Classes", "Estimate", "Its ARI", "Fitted, %", "Predicted, %", "quality_"
     header("Beyond the labels", "Data", *columns)
     for name in suite.SIX:
         X, y = load(name)
         scores = (f"{score:.1f}" for score in fitted_and_predicted(X, y))
-        counts = len(set(y)), default("auto").fit(X).n_clusters_
+        counted = default("auto").fit(X)
+        counts = (
+            len(set(y)),
+            counted.n_clusters_,
+            f"{100 * adjusted_rand_score(y, counted.labels_):.0f}",
+        )
         row(name, *counts, *scores, f"{fit(X, y).quality_:.2f}")
     rng, exact, areas = np.random.default_rng(1000), [], []
     for seed, k in enumerate([*range(2, 31)] * 3, 1000):
@@ -133,4 +124,4 @@ def answers():
 
 
 if __name__ == "__main__":
-    run_parts(six, development, held_out, more, speed, answers)
+    run_parts(six, families, motion, speed, answers)

@@ -1,4 +1,4 @@
-"""Large inputs: python -m bench.scale [eigenvectors] [mnist] [million] [subset] [threads]
+"""Large inputs: python -m bench.scale [eigenvectors] [mnist] [subset] [threads]
 
 Each large fit runs in a new process, so that its peak memory is its own.
 """
@@ -17,7 +17,6 @@ from bench.report import (
     timed,
 )
 from scipy.sparse import csr_array, diags_array
-from sklearn.cluster import KMeans
 from sklearn.manifold import spectral_embedding
 from tests.references.data import load
 from tests.references.memory import peak_gigabytes
@@ -27,10 +26,6 @@ from subspan.datasets import make_subspaces
 from subspan.representation import LSR, SSC
 
 
-def planted(n):
-    return make_subspaces(n, 50, 20, 5, noise=0.3, random_state=0)
-
-
 def raw_mnist():
     return load("mnist")
 
@@ -38,12 +33,7 @@ def raw_mnist():
 def measure(model, make_data):
     X, y = make_data()
     seconds, labels = timed(partial(model.fit_predict, X))
-    return (
-        seconds,
-        f"{peak_gigabytes():.2f} GB",
-        f"{accuracy(y, labels):.1f}",
-        getattr(model, "best_params_", None),
-    )
+    return seconds, f"{peak_gigabytes():.2f} GB", f"{accuracy(y, labels):.1f}"
 
 
 def eigenvalue_error(graph, vectors, expected):
@@ -90,30 +80,15 @@ def mnist():
     header(title, "Representation", "Time", "Products", "Memory", "Accuracy, %")
     for name in "lsr", "omp", "ensc":
         model = SubspaceClustering(10, representation=name, affinity="ssm", random_state=0)
-        seconds, *rest, _ = in_new_process(measure, model, raw_mnist)
+        seconds, *rest = in_new_process(measure, model, raw_mnist)
         row(name, f"{seconds:.0f} s", f"{seconds / product:.1f}", *rest)
-
-
-def million():
-    header(
-        "20 noisy subspaces of dimension 5 in 50",
-        "Model",
-        "Samples",
-        "Time",
-        "Memory",
-        "Accuracy, %",
-    )
-    default, kmeans = SubspaceClustering(20, random_state=0), KMeans(20, n_init=10, random_state=0)
-    for model, n in (default, 10**5), (default, 10**6), (kmeans, 10**6):
-        seconds, *rest, _ = in_new_process(measure, model, partial(planted, n))
-        row(type(model).__name__, f"{n:,}", f"{seconds:.1f} s", *rest)
 
 
 def subset():
     sizes = {
         "usps": (None, 4000, 2000),
         "yaleb": (None, 1200, 600),
-        "mnist": (20_000, 10_000, 5000),
+        "mnist": (None, 20_000, 5000),
     }
     header("What a subset costs: the default's accuracy in %", "Data", "max_samples: accuracy")
     for name, limits in sizes.items():
@@ -141,12 +116,16 @@ def threads():
         model = SubspaceClustering(5, representation=representation, affinity="ssm", random_state=0)
         one, two = (timed(partial(model.set_params(n_jobs=n).fit, X), 2)[0] for n in (1, 2))
         row(representation, name, f"{one:.2f} s", f"{two:.2f} s", f"{one / two:.2f}x")
-    X, _ = make_subspaces(100, random_state=0)
-    for representation, affinity in ("lsr", "ssm"), ("auto", "auto"):
+    for noise, representation, affinity in (
+        (0, "lsr", "ssm"),
+        (0, "auto", "auto"),
+        (0.5, "auto", "auto"),
+    ):
+        X, _ = make_subspaces(100, noise=noise, random_state=0)
         model = SubspaceClustering(5, representation=representation, affinity=affinity)
         whole, _ = timed(partial(model.fit, X), 50)
-        print(f"\nA whole fit of 100 samples with {representation!r} takes {1e3 * whole:.2f} ms.")
+        print(f"\n100 samples, noise {noise}, {representation!r}: {1e3 * whole:.2f} ms for a fit.")
 
 
 if __name__ == "__main__":
-    run_parts(eigenvectors, mnist, million, subset, threads)
+    run_parts(eigenvectors, mnist, subset, threads)
