@@ -84,7 +84,8 @@ Matrix iterate_axes(Index d, Index n, Index count, int passes, ToSamples to_samp
     for (float& value : mix.col(j)) value = float(random.uniform() - 0.5);
   });
   Floats axes = orthonormal_rows(to_features(mix));
-  for (int pass = 0; pass < passes && n > count && axes.rows() == count; ++pass) {
+  // With hardly more samples than axes, the random mix already spans nearly all of them.
+  for (int pass = 0; pass < passes && 2 * n > 3 * count && axes.rows() == count; ++pass) {
     // Scaling the rows between the two products keeps weak directions above rounding.
     Floats scores = to_samples(axes);
     const Vector scales = row_squares(scores).cwiseMax(1e-60).cwiseSqrt().cwiseInverse();

@@ -72,17 +72,23 @@ def spread(X: Matrix) -> float:
 
     If all rows are alike, it is their mean squared length.
     """
+    return centre_and_spread(X)[1]
+
+
+def centre_and_spread(X: Matrix) -> tuple[Dense, float]:
+    """The mean of the rows that do not lie far from all the rest, and their `spread`."""
     bulk = run(lambda: _core.find_bulk(X, 1.0))
     size = float(bulk.centre @ bulk.centre)
-    return bulk.spread if bulk.spread > 1e-28 * size else size or 1.0
+    return bulk.centre, bulk.spread if bulk.spread > 1e-28 * size else size or 1.0
 
 
-def centred(X: Matrix) -> Matrix:
+def centred(X: Matrix, centre: Dense | None = None) -> Matrix:
     """X about the centre of its bulk, where distances are accurate. A sparse X stays as it is."""
     if not isinstance(X, np.ndarray):
         return X
-    centre = run(lambda: _core.find_bulk(X, 1.0)).centre
-    return np.subtract(X, centre, out=np.empty_like(X))
+    return np.subtract(
+        X, centre_and_spread(X)[0] if centre is None else centre, out=np.empty_like(X)
+    )
 
 
 def selection(indices: Integers, n: int) -> Sparse:

@@ -75,11 +75,12 @@ class PlainFrame:
 
     unit: float
     centre: Dense  # This and the limit are in the rows' own units.
-    limit: float
+    limit: float | None  # None takes rows as they are, which must then be a copy already.
     axes: OriginAxes | None
 
     def locate(self, rows: Matrix) -> Located:
-        tamed = run(lambda: _core.tame_rows(rows, self.centre, self.limit))
+        limit = self.limit
+        tamed = rows if limit is None else run(lambda: _core.tame_rows(rows, self.centre, limit))
         values = tamed if self.axes is None else self.axes.coordinates(tamed)
         return Located(values, np.zeros(rows.shape[0], np.float32))
 
@@ -98,6 +99,9 @@ class PlainFrame:
 
     def to_features(self, vectors: Directions) -> Directions:
         return vectors if self.axes is None else self.axes.to_features(vectors.values)
+
+
+OWN_FEATURES = PlainFrame(1.0, np.zeros(0), None, None)
 
 
 def fit_plain_frame(rows: Matrix, unit: float, n_components: int | None) -> PlainFrame:

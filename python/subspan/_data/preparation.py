@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from subspan._data.arrays import dense, stacked, take_rows, unit_rows
-from subspan._data.frames import fit_plain_frame, fit_principal_frame
+from subspan._data.frames import OWN_FEATURES, fit_plain_frame, fit_principal_frame
 from subspan._data.layout import SPARSE_SHARE, Layout, column_counts, layout_for
 from subspan._data.samples import Samples, Subset, block_size, map_blocks, read
-from subspan._data.scaling import Scaling, ScalingName, fit_scaling
+from subspan._data.scaling import UNIT_ROWS, Scaling, ScalingName, fit_scaling
 from subspan._protocols import Frame, Located
 from subspan._runtime.threads import run
 from subspan._types import Flags, Integers, Matrix, Stored
@@ -36,11 +36,19 @@ class Preparation:
         """A projection of the rows as they are, without centring, is exact, as in the papers."""
         return self.n_components is not None and (self.center or self.scaling is not None)
 
+    @property
+    def is_unit_only(self) -> bool:
+        """Whether the rows are only scaled to unit length."""
+        is_plain = self.scaling in (None, "unit") and not self.center and self.n_components is None
+        return is_plain and (self.normalize or self.scaling == "unit")
+
     @cached_property
     def shared(self) -> "Preparation":
         """The preparation that has the same coordinates as this one, and does least with them."""
         if self.has_principal_frame:
             return Preparation(self.scaling, True, max(self.n_components or 0, SHARED_AXES))
+        if self.is_unit_only:
+            return Preparation("unit")
         return replace(self, normalize=False)
 
 
@@ -77,7 +85,7 @@ class Locator:
     def stage_rows(self, values: Matrix, preparation: Preparation) -> Matrix:
         """Coordinates as a representation gets them."""
         rows = self.frame.stage_rows(values, preparation.center, preparation.n_components)
-        return unit_rows(rows) if preparation.normalize else rows
+        return unit_rows(rows) if preparation.normalize and not preparation.is_unit_only else rows
 
 
 class Preparer:
@@ -159,6 +167,8 @@ class Preparer:
         return int(np.clip(_ENTRIES_TO_FIT / max(cost, 1), *_ROWS_TO_FIT))
 
     def _fit(self, shared: Preparation) -> Locator:
+        if shared.is_unit_only:  # There is nothing to fit, and no row is far.
+            return Locator(Layout(), UNIT_ROWS, OWN_FEATURES)
         is_exact = shared.n_components is not None and not shared.has_principal_frame
         rows = self.typical_rows(_ROWS_FOR_EXACT_AXES if is_exact else self._rows_to_fit)
         layout = layout_for(rows, shared.has_principal_frame) if shared.center else Layout()

@@ -21,7 +21,9 @@ def read(X: Stored, rows: Integers) -> Matrix:
     """Some rows in floating point. They may share memory with X."""
     is_run = bool(np.all(np.diff(rows) == 1))
     if not isinstance(X, np.ndarray):
-        return X[rows[0] : rows[-1] + 1] if is_run else X[rows]
+        if is_run:
+            return X if len(rows) == X.shape[0] else X[rows[0] : rows[-1] + 1]
+        return X[rows]
     # float32 holds an integer of 16 bits exactly, and halves what a large X needs.
     is_narrow = X.dtype.itemsize <= (4 if X.dtype.kind == "f" else 2 if X.size > 2**20 else 0)
     block = X[rows[0] : rows[-1] + 1] if is_run else X[rows]

@@ -52,6 +52,9 @@ class _Directions:
         return unit_rows(rows)
 
 
+UNIT_ROWS: Scaling = _Directions()
+
+
 class _Roots(_Directions):
     """The square root of each entry's share of its row, which evens out the noise of counts."""
 
@@ -120,7 +123,7 @@ def fit_scaling(name: ScalingName, rows: Matrix) -> Scaling:
         return _Selected(np.where(is_kept | ~is_kept.any(), 1, np.inf))
     if name == "sqrt":
         return _Roots()
-    return _Directions() if name == "unit" else _Unchanged()
+    return UNIT_ROWS if name == "unit" else _Unchanged()
 
 
 def deviations(rows: Matrix) -> Dense:

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from subspan import _core, spectral
-from subspan._data.arrays import centred, dense, in_safe_range, selection
+from subspan import _core
+from subspan._data.arrays import centred, dense, for_core, in_safe_range, selection
 from subspan._fit.recipe import Cut
 from subspan._fit.steps import Graph
 from subspan._runtime.threads import map_on_threads, run
@@ -34,7 +34,7 @@ class Labeller:
         """The graph's leading eigenvectors, one for each cluster."""
         if self._vectors is None:
             weights, has_loops = self._with_repeats()
-            self._vectors = spectral.embed(weights, self.n_clusters, has_loops).vectors
+            self._vectors = cuts.embedding(weights, self.n_clusters, has_loops).vectors
         return self._vectors
 
     def labels(self, effort: int, seed: int) -> Integers:
@@ -53,7 +53,8 @@ class Labeller:
         if (joined := self._joined_parts(counts, effort, seed)) is not None:
             return joined
         if self.cut is Cut.SPECTRAL:
-            return spectral.assign_labels(self.vectors()[graph.nodes.order], k, effort, seed)
+            vectors = self.vectors()[graph.nodes.order]
+            return cuts.cluster_directions(vectors, k, restarts=effort, seed=seed)
         weights = graph.in_order
         if self.cut is Cut.MODULARITY:
             return run(lambda: _central_communities(weights, k, counts, effort, seed), "Cut")
@@ -107,7 +108,7 @@ class Labeller:
         loops = is_heavy * repeats * degrees.mean() - (0 if self.self_loops else diagonal)
         if isinstance(weights, np.ndarray):
             return weights + np.diag(loops.astype(weights.dtype)), True
-        return csr_array(weights + diags_array(loops)), True
+        return for_core(csr_array(weights + diags_array(loops))), True
 
 
 def _kmeans(rows: Matrix, k: int, counts: Dense, effort: int, seed: int) -> Integers:

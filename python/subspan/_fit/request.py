@@ -114,7 +114,7 @@ class Request:
 
     def plain_recipe(self, solver: Solver) -> Recipe:
         """A method with its own affinity and the spectral step, under the caller's choices."""
-        preparation = Preparation(normalize=solver.prefers_unit_rows())
+        preparation = Preparation(normalize=solver.normalizations()[0])
         ending = solver.default_affinity(), Cut.SPECTRAL, self.effort or FULL_EFFORT
         return self.applied_to(Recipe(preparation, solver, *ending))
 

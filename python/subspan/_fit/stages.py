@@ -103,8 +103,8 @@ class _CallersRepresentation:
         own = self.stage.default_affinity() if isinstance(self.stage, _StatesItsAffinity) else "ssm"
         return make_graph_builder(own) or SSM()
 
-    def prefers_unit_rows(self) -> bool:
-        return not isinstance(self.stage, _StatesItsRows) or self.stage.prefers_unit_rows()
+    def normalizations(self) -> tuple[bool, ...]:
+        return (not isinstance(self.stage, _StatesItsRows) or self.stage.prefers_unit_rows(),)
 
     def as_given(self) -> RepresentationLike:
         return self.stage

@@ -1,6 +1,7 @@
 """What the search tries. A family is the recipes that share one representation of the same rows."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import TypeAlias
 
@@ -155,7 +156,8 @@ class Candidates:
         endings = [self._signed[:3], [self._positive[i] for i in (0, 2, 4)]]
         if self._profile.is_thin(self._n_clusters):
             endings.append(self._thin)
-        return self._families([(own.preparation, solver, some) for some in endings])
+        rows = [replace(own.preparation, normalize=flag) for flag in solver.normalizations()]
+        return self._families([(some, solver, ending) for some in rows for ending in endings])
 
     def _families(
         self,

@@ -82,7 +82,9 @@ CONDUCTANCE_FLOOR = 0.004
 # The search ends at once on linear subspaces that are this well separated.
 SETTLED_SEPARATION = 0.95
 # A named representation's own affinity wins unless another graph's contrast is this much higher.
-OWN_AFFINITY_MARGIN, MOST_TIES_FOR_CONTRAST = 0.15, 100
+# There is no such margin against a graph with this agreement, unless the data is thin.
+OWN_AFFINITY_MARGIN, SETTLED_AGREEMENT = 0.15, 0.9
+MOST_TIES_FOR_CONTRAST = 100
 # Clusters are round if their covariances are at most this many times as uneven as a sphere's.
 MOST_ROUND_UNEVENNESS = 1.08
 

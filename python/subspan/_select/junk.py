@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.special import entr
 
 from subspan._data.arrays import dense, entries, evenly, for_core, unit_rows
-from subspan._data.frames import PlainFrame
+from subspan._data.frames import OWN_FEATURES
 from subspan._data.layout import layout_for
 from subspan._data.preparation import Locator, Preparation, Preparer
 from subspan._neighbours import NeighbourIndex
@@ -137,7 +137,7 @@ def _make_screen(preparer: Preparer, profile: Profile) -> tuple[Screen, Located]
     locator, rows = preparer.locator(preparation), preparer.subset(constants.TRIAL_ROWS).rows
     if locator.layout.as_sparse and locator.scaling.gives_directions:
         # Axes would flatter the rows that they were fitted on, beside shuffled ones.
-        locator = replace(locator, frame=PlainFrame(1.0, np.zeros(0), np.inf, None))
+        locator = replace(locator, frame=OWN_FEATURES)
         located = locator.locate(preparer.samples.X, preparer.samples.indices[rows])
         return Screen(locator, NeighbourIndex(located.values), _NEAREST, by_cosine=True), located
     located = preparer.located(preparation, constants.TRIAL_ROWS)

@@ -29,7 +29,8 @@ def choose(
     if request.representation is None:
         totals = _search_all(trial, candidates, profile)
     else:
-        totals = _search_graphs(trial, candidates, request.plain_recipe(request.representation))
+        own = request.plain_recipe(request.representation)
+        totals = _search_graphs(trial, candidates, own, profile.is_thin(n_clusters))
     scores = trial.scores()
     # An earlier candidate wins ties, so rounding does not choose between equal ones.
     ranking = np.argsort(-totals.round(6), kind="stable").tolist()
@@ -131,7 +132,7 @@ def _are_local(trial: Trial) -> NDArray[np.bool_]:
     return np.array([outcome.recipe.representation.is_local() for outcome in trial.outcomes])
 
 
-def _search_graphs(trial: Trial, candidates: Candidates, own: Recipe) -> Dense:
+def _search_graphs(trial: Trial, candidates: Candidates, own: Recipe, is_thin: bool) -> Dense:
     """A representation's own affinity wins, unless another graph shows its clusters more clearly.
 
     The other graphs are alike, so they can agree on clusters that are not there.
@@ -141,12 +142,14 @@ def _search_graphs(trial: Trial, candidates: Candidates, own: Recipe) -> Dense:
         for family in candidates.named(own.representation)
     ]
     trial.run([[own], *others])
-    totals = trial.scores().total
+    scores = trial.scores()
+    totals = scores.total
     if trial.outcomes[0].recipe == own and len(totals) > 1:
         rival = 1 + int(totals[1:].argmax())
         own_contrast, rival_contrast = (_contrast(trial, trial.outcomes[i]) for i in (0, rival))
-        margin = own_contrast + constants.OWN_AFFINITY_MARGIN - rival_contrast
-        totals[0] = totals[rival] + margin
+        is_settled = scores.agreement[rival] > constants.SETTLED_AGREEMENT and not is_thin
+        margin = 0 if is_settled else constants.OWN_AFFINITY_MARGIN
+        totals[0] = totals[rival] + own_contrast + margin - rival_contrast
     return totals
 
 

@@ -59,7 +59,8 @@ class Representation(Estimator, ABC):
         """
         samples = check_samples(X, self)
         if not (self._reads_features or isinstance(samples, np.ndarray)):
-            samples = take_columns(samples, used_columns(samples))
+            if 2 * len(used := used_columns(samples)) < samples.shape[1]:
+                samples = take_columns(samples, used)
             if 4 * samples.size > samples.shape[0] * samples.shape[1]:
                 samples = dense(samples)
         self._check(*samples.shape)
@@ -87,6 +88,10 @@ class Representation(Estimator, ABC):
     def prefers_unit_rows(self) -> bool:
         """Whether `SubspaceClustering` scales the rows to unit length unless it is told."""
         return True
+
+    def normalizations(self) -> tuple[bool, ...]:
+        """Whether to scale rows to unit length: the usual answer, and any other worth trying."""
+        return (self.prefers_unit_rows(),)
 
     def check_size(self, n: int, n_features: int, n_used: int) -> bool:
         """Refuse bad parameters, or too much work. Tell whether the coefficients will be sparse."""

@@ -44,8 +44,9 @@ class OMP(PerSample):
     tol : float, default 1e-6
         A sample stops once its residual is this share of its length.
     screening : bool or "auto", default "auto"
-        Searches all samples only now and then, and takes the steps between from a shortlist of
-        192. That is an approximation. "auto" uses it beyond 20,000 samples.
+        Finds each step's sample by a neighbour search if there are at most 128 features. With more,
+        it searches all samples only now and then, and takes the steps between from a shortlist of
+        192. Both are approximations. "auto" uses them beyond 20,000 samples.
     cache_mb : float, default 512
         The memory, in MB, that may be spent on the Gram matrix.
 

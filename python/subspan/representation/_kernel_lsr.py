@@ -1,7 +1,7 @@
 from typing import ClassVar
 
 from subspan import _core
-from subspan._data.arrays import centred, spread
+from subspan._data.arrays import centre_and_spread, centred
 from subspan._data.coefficients import Coefficients
 from subspan._data.parameters import COUNT, NONE, POSITIVE, Rule
 from subspan._neighbours import nearest_neighbours
@@ -52,6 +52,9 @@ class KernelLSR(Representation):
     def prefers_unit_rows(self) -> bool:
         return False  # Unit rows would hide radius and position.
 
+    def normalizations(self) -> tuple[bool, ...]:
+        return False, True
+
     def is_local(self) -> bool:
         return self.n_neighbors is not None
 
@@ -65,9 +68,10 @@ class KernelLSR(Representation):
         return 4 * n * count + 64 * count * count
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
-        width, self.approximate_ = self.width * spread(X), False
+        centre, spread = centre_and_spread(X)
+        width, self.approximate_ = self.width * spread, False
         if self.n_neighbors is None:
-            samples = centred(X)
+            samples = centred(X, centre)
             return self._run(lambda: _core.kernel_lsr(samples, self.lam, width))
         nearest = nearest_neighbours(X, self.n_neighbors)
         self.approximate_ = not nearest.is_exact

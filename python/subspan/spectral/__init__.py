@@ -1,17 +1,10 @@
 """The third stage: labels from a graph."""
 
-import warnings
 from typing import NamedTuple
 
-import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-
-from subspan._data.arrays import dense
 from subspan._data.checks import check_graph, check_matrix
 from subspan._data.labels import by_first_appearance
 from subspan._data.parameters import COUNT, FLAG, check, draw_seed
-from subspan._runtime.memory import require_memory
-from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, MatrixLike, Seed
 from subspan.spectral import cuts
 
@@ -52,16 +45,7 @@ def embed(graph: MatrixLike, n_components: int, self_loops: bool = False) -> Emb
     weights = check_graph(graph)
     if n_components > weights.shape[0]:
         raise ValueError(f"n_components={n_components} exceeds the {weights.shape[0]} samples.")
-    count = int(n_components)
-    values, vectors, converged = run(
-        lambda: cuts.eigenvectors(weights, count, bool(self_loops)), "Eigenvectors"
-    )
-    if not converged:
-        warnings.warn(
-            "The graph's eigenvectors did not converge: its leading eigenvalues are too close.",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
+    values, vectors, _ = cuts.embedding(weights, int(n_components), bool(self_loops))
     return Embedding(values, vectors)
 
 
@@ -87,14 +71,7 @@ def assign_labels(
     check("n_clusters", n_clusters, COUNT)
     check("n_init", n_init, COUNT)
     checked, seed = check_matrix(vectors, "vectors"), draw_seed(random_state)
-    (n, width), count, restarts = checked.shape, int(n_clusters), int(n_init)
-    if count > n:
-        raise ValueError(f"n_clusters={count} exceeds the {n} samples.")
-    # The points in float64 and at unit length, and the centres and labels of up to 64 runs.
-    floats = 2 * n * width + min(restarts, 64) * (2 * count * width + n)
-    require_memory(8 * floats, f"k-means on {width:,} components", n, cuts.FEWER_COMPONENTS)
-    points = dense(checked, np.float64)
-    labels = run(
-        lambda: cuts.cluster_directions(points, count, restarts=restarts, seed=seed), "k-means"
-    )
+    if n_clusters > checked.shape[0]:
+        raise ValueError(f"n_clusters={n_clusters} exceeds the {checked.shape[0]} samples.")
+    labels = cuts.cluster_directions(checked, int(n_clusters), restarts=int(n_init), seed=seed)
     return by_first_appearance(labels)

@@ -6,11 +6,16 @@ float64 unless stated. Labels are int32 from 0, numbered in no particular order.
 `subspan._runtime.threads.run`, which supplies the threads and lets Ctrl-C through.
 """
 
+import warnings
 from typing import NamedTuple
 
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
 from subspan import _core
-from subspan._data.arrays import entries
+from subspan._data.arrays import dense, entries
 from subspan._runtime.memory import require_memory
+from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix, Sparse
 
 # Measured on faces, objects, digits, cells, text and spectra. A higher toll splits and merges
@@ -159,8 +164,25 @@ def eigenvectors(graph: Matrix, count: int, self_loops: bool = False) -> Eigenve
     return Eigenvectors(found.values, found.vectors, found.converged)
 
 
+def embedding(graph: Matrix, count: int, self_loops: bool) -> Eigenvectors:
+    """`eigenvectors`, with a progress bar and a warning. It needs no `run` around it."""
+    found = run(lambda: eigenvectors(graph, count, self_loops), "Eigenvectors")
+    if not found.converged:
+        warnings.warn(
+            "The graph's eigenvectors did not converge: its leading eigenvalues are too close.",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
+    return found
+
+
 def cluster_directions(
-    vectors: Dense, n_clusters: int, *, restarts: int = 20, seed: int = 0
+    vectors: Matrix, n_clusters: int, *, restarts: int = 20, seed: int = 0
 ) -> Integers:
-    """`subspan.spectral.assign_labels` with no checks."""
-    return _core.cluster_directions(vectors, n_clusters, restarts, seed)
+    """`subspan.spectral.assign_labels` with no checks. It needs no `run` around it."""
+    n, width = vectors.shape
+    # The points in float64 and at unit length, and the centres and labels of up to 64 runs.
+    floats = 2 * n * width + min(restarts, 64) * (2 * n_clusters * width + n)
+    require_memory(8 * floats, f"k-means on {width:,} components", n, FEWER_COMPONENTS)
+    points = dense(vectors, np.float64)
+    return run(lambda: _core.cluster_directions(points, n_clusters, restarts, seed), "k-means")
