@@ -36,5 +36,6 @@ void add_representations();
 void add_graphs();
 void add_kernels();
 void add_neighbours();
+void add_rows();
 
 }  // namespace subspan::bench

@@ -32,6 +32,7 @@ int main(int argc, char** argv) {
   bench::add_graphs();
   bench::add_kernels();
   bench::add_neighbours();
+  bench::add_rows();
   benchmark::Initialize(&argc, argv);
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }
