@@ -60,7 +60,7 @@ class _Counter:
         return Candidates(self._profile, self._request, n_clusters, self._size)
 
     def evidence(self) -> _Evidence:
-        """A number that a graph shows plainly is taken. Otherwise the likeliest one is."""
+        """A number that a graph shows plainly is taken. Otherwise a usual resolution decides."""
         candidates, solver = self._candidates(self._guess), self._request.representation
         if solver is None:
             exact = self._measure(candidates.exact(), self._resolutions)
@@ -93,11 +93,15 @@ class _Counter:
             return _Counter(
                 self._workspace, request, self._profile, self._size, self._counts
             ).evidence()
+        log_factors = np.abs(np.log(self._counts[:, None] / self._counts))
         if len(linear) and not self._profile.is_table:
-            in_detail = self._likelihoods(linear[-1:], constants.DETAIL_RESOLUTION)
+            # Such clusters merge within a narrow range, so the chances have a peak.
+            nearness = np.exp(-0.5 * (log_factors / constants.COUNT_DEVIATION) ** 2)
+            in_detail = nearness @ self._chances(linear[-1:], constants.DETAIL_RESOLUTION)
             if self._differ_in_detail(int(self._counts[in_detail.argmax()])):
                 return _Evidence(gaps, in_detail)
-        return _Evidence(gaps, self._likelihoods(local, constants.RESOLUTION))
+        # Where clusters overlap, a peak is an accident. The median is off by the least factor.
+        return _Evidence(gaps, -log_factors @ self._chances(local, constants.RESOLUTION))
 
     def _measure(
         self,
@@ -161,8 +165,8 @@ class _Counter:
         gaps: Dense = (np.log(ratios) * (upper < _HIGHEST_RESOLUTION)).mean(axis=1).max(axis=0)
         return gaps
 
-    def _likelihoods(self, resolutions: Dense, usual: float) -> Dense:
-        """The chance that a resolution near the usual one gives about each number of clusters."""
+    def _chances(self, resolutions: Dense, usual: float) -> Dense:
+        """The chance that a resolution near the usual one gives each number of clusters."""
         counts = self._counts
         centres = np.log(usual) + constants.GROWTH_WITH_CLUSTERS * np.log(counts / 10)
         centres += constants.GROWTH_WITH_ROWS * np.log(self._size / 1000)
@@ -172,11 +176,8 @@ class _Counter:
             return shares
 
         lower, upper = below(resolutions[..., counts - 1]), below(resolutions[..., counts])
-        nearness = np.exp(
-            -0.5 * (np.log(counts[:, None] / counts) / constants.COUNT_DEVIATION) ** 2
-        )
-        likelihoods: Dense = nearness @ (upper - lower).mean(axis=(0, 1))
-        return likelihoods
+        chances: Dense = (upper - lower).mean(axis=(0, 1))
+        return chances
 
     def _differ_in_detail(self, n_clusters: int) -> bool:
         trial = Trial(self._workspace, self._request, self._profile, n_clusters)
