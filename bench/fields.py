@@ -61,8 +61,9 @@ def steadiness():
     for name in fields():
         X, y = load(name)
         labels = fit(X, y).labels_
-        kept = np.sort(np.random.default_rng(0).permutation(len(y))[: int(0.98 * len(y))])
-        agreements.append(adjusted_rand_score(labels[kept], fit(X[kept], y).labels_))
+        for seed in range(4):
+            kept = np.sort(np.random.default_rng(seed).permutation(len(y))[: int(0.98 * len(y))])
+            agreements.append(adjusted_rand_score(labels[kept], fit(X[kept], y).labels_))
         forms = X.astype(np.float32), X * 3.7, X.toarray() if issparse(X) else csr_array(X)
         moves.append([abs(accuracy(y, fit(Z, y).labels_) - accuracy(y, labels)) for Z in forms])
     print(f"\nWith 2% of the rows dropped, two fits have a mean ARI of {np.mean(agreements):.3f}.")
