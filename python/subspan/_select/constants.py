@@ -116,6 +116,6 @@ QUALITY_SHARE = 0.6
 
 # Flat clusters are fitted on this many rows, once X has twice as many.
 SUBSET_ROWS, SUBSET_ROWS_PER_CLUSTER = 10_000, 100
-# With more rows than the trial's, a local fit gains the first score, and modularity loses
-# the second.
-LARGE_LOCAL_GAIN, LARGE_MODULARITY_LOSS = 0.05, 0.1
+# With more rows than the trial's, a local fit gains the first score. Its narrow graph, and
+# modularity, lose the second.
+LARGE_LOCAL_GAIN, LARGE_DRIFT_LOSS = 0.05, 0.1

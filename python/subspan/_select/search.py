@@ -86,10 +86,13 @@ def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense
     trial.run((candidates.unequal() if is_unequal else []) + credible_families(trial))
     totals = trial.scores().total
     if len(trial.workspace.preparer.members) > 2 * trial.size:
-        # With more rows a local fit sharpens, and communities are found at other resolutions.
+        # With more rows a local fit sharpens. But its few strongest ties then span far less of a
+        # cluster, and communities are found at other resolutions, so those trials say less.
+        is_local = _are_local(trial)
+        is_narrow = is_local & [isinstance(o.recipe.affinity, SSM) for o in trial.outcomes]
         is_modularity = np.array([o.recipe.cut is Cut.MODULARITY for o in trial.outcomes])
-        totals += constants.LARGE_LOCAL_GAIN * _are_local(trial)
-        totals -= constants.LARGE_MODULARITY_LOSS * is_modularity
+        totals += constants.LARGE_LOCAL_GAIN * is_local
+        totals -= constants.LARGE_DRIFT_LOSS * (is_narrow | is_modularity)
     return totals
 
 
