@@ -3,6 +3,7 @@
 import multiprocessing
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
@@ -30,8 +31,8 @@ def in_new_process(function, *arguments):
     context = multiprocessing.get_context("forkserver")
     # subspan is loaded after the fork: in a child forked from it, it would use one thread.
     context.set_forkserver_preload(["sklearn.cluster"])
-    with context.Pool(1) as pool:
-        return pool.apply(function, arguments)
+    with ProcessPoolExecutor(1, context) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def accuracy(y, labels):
