@@ -96,7 +96,7 @@ class SubspaceClustering(ClusterMixin, Estimator):
         What was chosen: ``clone(model).set_params(**model.best_params_)`` repeats the fit without
         the search.
     candidates_ : Table
-        Each candidate and its score, best first. It is empty if there was nothing to choose.
+        Each candidate that was scored to the end, best first. It is empty if there was no choice.
     count_evidence_ : Table
         With ``n_clusters="auto"``, the score of each number, and the gap that follows it.
     sample_indices_ : ndarray
