@@ -175,7 +175,7 @@ def test_latlrr_on_samples_of_deficient_rank(transposed):
 def test_latlrr_refines_its_float32_iterations_to_the_known_optimum(shape):
     """With a large weight E is zero, and the minimum of ‖C‖_* + ‖L‖_* is X's rank."""
     X = np.random.default_rng(0).normal(size=shape)
-    model = LatLRR(1, 10**4, 1e-9).fit(X)
+    model = LatLRR(1, 10**4, 1e-7).fit(X)
     assert objectives.latlrr(X, model.coef_, model.latent_, 1) == pytest.approx(100, rel=1e-7)
 
 
