@@ -3,6 +3,7 @@
 #include <span>
 
 #include "data/rows.hpp"
+#include "linalg/groups.hpp"
 #include "linalg/random.hpp"
 #include "runtime/parallel.hpp"
 
@@ -110,17 +111,14 @@ Radius copy_radius(const Points<X>& points, Index most) {
 
 // Groups are joined only if their first members are within the radius, so they cannot chain.
 template <class X>
-class Groups {
+class CopyGroups {
  public:
-  Groups(const Points<X>& points, double radius)
+  CopyGroups(const Points<X>& points, double radius)
       : points_(points), radius_(radius), parent_(points.sketches.cols()) {
     std::iota(parent_.begin(), parent_.end(), 0);
   }
 
-  int root(int i) {
-    while (parent_[i] != i) i = parent_[i] = parent_[parent_[i]];
-    return i;
-  }
+  int root(int i) { return root_of(parent_, i); }
 
   // Compares the groups that fall into one leaf of a random tree. Returns how many there were.
   Index pass(Random random) {
@@ -178,7 +176,7 @@ Indices find_copies(const X& x, const Indices& order, const CopyOptions& options
   const Points<X> points(x, order, options.is_unit);
   const Index most = std::clamp<Index>(n / options.fewest_groups, 1, kMostCopies);
   const Radius radius = copy_radius(points, most);
-  Groups<X> groups(points, std::max(radius.value, options.is_unit ? kRounding : 0));
+  CopyGroups<X> groups(points, std::max(radius.value, options.is_unit ? kRounding : 0));
   // The passes go on while they find copies.
   Index count = n;
   for (int pass = 0, idle = 0; idle < (radius.is_common ? 4 : 1) && pass < 40; ++pass) {

@@ -1,7 +1,7 @@
 // Points that are stored cell by cell, so that queries scan a cell as a few dense tiles.
 #pragma once
 
-#include "neighbours/groups.hpp"
+#include "linalg/groups.hpp"
 #include "neighbours/shared.hpp"
 #include "neighbours/shortlists.hpp"
 

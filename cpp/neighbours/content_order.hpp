@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
+#include "linalg/groups.hpp"
 #include "linalg/types.hpp"
-#include "neighbours/groups.hpp"
 
 namespace subspan::neighbours {
 

@@ -12,15 +12,11 @@ Labels merge_round(const Level& level, const TolledCut& objective, int quota) {
   std::vector<Merge> heap = best_merges(level, objective);
   std::make_heap(heap.begin(), heap.end());
   auto [roots, parts, sizes] = singletons(level);
-  const auto root_of = [&roots = roots](int i) {
-    while (roots[i] != i) i = roots[i] = roots[roots[i]];
-    return i;
-  };
   std::vector<char> was_put_back(level.size());
   while (quota > 0 && !heap.empty()) {
     std::pop_heap(heap.begin(), heap.end());
     Merge& merge = heap.back();
-    const int a = root_of(merge.node), b = root_of(merge.partner);
+    const int a = root_of(roots, merge.node), b = root_of(roots, merge.partner);
     // If a side has grown, the gain is stale. It is renewed only once, or a hub would make the
     // round quadratic.
     if (a != b && sizes[a] + sizes[b] > 2 && !std::exchange(was_put_back[merge.node], true)) {
@@ -36,7 +32,7 @@ Labels merge_round(const Level& level, const TolledCut& objective, int quota) {
     }
     heap.pop_back();
   }
-  for (int i = 0; i < level.size(); ++i) roots[i] = root_of(i);
+  for (int i = 0; i < level.size(); ++i) roots[i] = root_of(roots, i);
   return roots;
 }
 

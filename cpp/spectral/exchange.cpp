@@ -15,9 +15,9 @@ struct Split {
 
 // A bisection of each cluster, from the cheapest.
 std::vector<Split> cheapest_splits(const Level& level, const TolledCut& objective,
-                                   const Partition& partition, const Members& members,
+                                   const Partition& partition, const Groups<>& members,
                                    std::uint64_t seed) {
-  const Labels ranks = members.ranks();
+  const Labels ranks = ranks_of(members);
   std::vector<Split> splits(partition.count());
   parallel_for(partition.count(), clusters_per_task(level, partition.count()), [&](Index index) {
     const int c = int(index);
@@ -39,7 +39,7 @@ std::optional<Labels> split_and_merge(const Level& level, const TolledCut& objec
                                       const Partition& partition, std::uint64_t seed) {
   const int count = partition.count();
   if (count < 3) return {};
-  const Members members(partition.labels, count);
+  const Groups<> members = members_of(partition.labels, count);
   const std::vector<Split> splits = cheapest_splits(level, objective, partition, members, seed);
   std::vector<Merge> merges = best_merges(contract(level, partition.labels, count), objective);
   std::sort(merges.rbegin(), merges.rend());

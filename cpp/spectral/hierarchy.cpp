@@ -30,10 +30,7 @@ class Merger {
 
   int count() const { return count_; }
 
-  int root(int i) {
-    while (parent_[i] != i) i = parent_[i] = parent_[parent_[i]];
-    return i;
-  }
+  int root(int i) { return root_of(parent_, i); }
 
   // Each light cluster, the lightest first, joins its closest neighbour, or else the heaviest.
   void absorb_strays(double least_mass, int fewest) {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr Index kEdgesPerTask = 1 << 17;
 
-void append_groups(const Level& fine, const Labels& groups, const Members& members, int first,
+void append_groups(const Level& fine, const Labels& groups, const Groups<>& members, int first,
                    int end, Tally& ties, Level& coarse) {
   coarse.nodes.reserve(end - first);
   coarse.starts.reserve(end - first + 1);
@@ -62,17 +62,11 @@ Part Level::total() const {
   return sum;
 }
 
-Members::Members(const Labels& labels, int count) : starts_(count + 2), nodes_(labels.size()) {
-  for (const int label : labels) ++starts_[label + 2];
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  for (int i = 0; i < std::ssize(labels); ++i) nodes_[starts_[labels[i] + 1]++] = i;
-}
-
-Labels Members::ranks() const {
-  Labels ranks(nodes_.size());
-  for (int label = 0; label + 2 < std::ssize(starts_); ++label) {
+Labels ranks_of(const Groups<>& members) {
+  Labels ranks(members.items.size());
+  for (Index label = 0; label < members.size(); ++label) {
     int rank = 0;
-    for (const int i : (*this)[label]) ranks[i] = rank++;
+    for (const int i : members[label]) ranks[i] = rank++;
   }
   return ranks;
 }
@@ -103,7 +97,7 @@ int count_of(const Labels& labels) {
 }
 
 Level contract(const Level& fine, const Labels& groups, int count) {
-  const Members members(groups, count);
+  const Groups<> members = members_of(groups, count);
   const Index tasks = std::min<Index>(block_count(std::ssize(fine.edges), kEdgesPerTask), count);
   if (tasks <= 1) {
     Level coarse;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "linalg/groups.hpp"
 #include "linalg/types.hpp"
 
 namespace subspan {
@@ -78,18 +79,8 @@ class Tally {
   Index used_ = 0;
 };
 
-// The nodes of each label, in rising order.
-class Members {
- public:
-  Members(const Labels& labels, int count);
-  std::span<const int> operator[](int label) const {
-    return {nodes_.data() + starts_[label], nodes_.data() + starts_[label + 1]};
-  }
-  Labels ranks() const;  // Each node's position among those of its label.
-
- private:
-  std::vector<int> starts_, nodes_;
-};
+// Each node's position among those of its label.
+Labels ranks_of(const Groups<>& members);
 
 // Closes the gaps among labels below `bound`, keeping their order. Returns how many there are.
 int close_gaps(Labels& labels, int bound);

@@ -13,7 +13,7 @@ constexpr double kLargestGroup = 64;
 
 // A label for each pair of labels that occurs.
 Labels overlay(const Partition& first, const Partition& second) {
-  const Members members(first.labels, first.count());
+  const Groups<> members = members_of(first.labels, first.count());
   Labels cells(first.labels.size()), cell_of(second.count(), -1);
   int count = 0;
   for (int cluster = 0; cluster < first.count(); ++cluster) {

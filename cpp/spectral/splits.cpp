@@ -52,8 +52,8 @@ std::vector<double> conductances(const Level& level, const Labels& labels) {
 
 std::vector<double> split_conductances(const Level& level, const Labels& labels) {
   const int count = count_of(labels);
-  const Members members(labels, count);
-  const Labels ranks = members.ranks();
+  const Groups<> members = members_of(labels, count);
+  const Labels ranks = ranks_of(members);
   std::vector<double> ratios(count);
   parallel_for(count, clusters_per_task(level, count), [&](Index c) {
     ratios[c] = split_conductance(subgraph(level, members[int(c)], labels, ranks));

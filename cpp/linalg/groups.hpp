@@ -1,4 +1,4 @@
-// A counting sort.
+// Items by group: a counting sort, and the roots of disjoint sets.
 #pragma once
 
 #include <numeric>
@@ -7,7 +7,7 @@
 
 #include "runtime/runtime.hpp"
 
-namespace subspan::neighbours {
+namespace subspan {
 
 template <class Item = int>
 struct Groups {
@@ -29,6 +29,9 @@ struct Groups {
   std::span<Item> operator[](Index group) {
     return {items.data() + starts[group], items.data() + starts[group + 1]};
   }
+  std::span<const Item> operator[](Index group) const {
+    return {items.data() + starts[group], items.data() + starts[group + 1]};
+  }
 };
 
 // The indices that have each label.
@@ -40,6 +43,12 @@ inline Groups<> members_of(const std::vector<int>& labels, Index count) {
   return members;
 }
 
+// The root of i in a forest where a root is its own parent. The path is halved on the way.
+inline int root_of(std::vector<int>& parents, int i) {
+  while (parents[i] != i) i = parents[i] = parents[parents[i]];
+  return i;
+}
+
 // 0, 1, ..., count − 1
 inline std::vector<int> first_indices(Index count) {
   std::vector<int> indices(count);
@@ -47,4 +56,4 @@ inline std::vector<int> first_indices(Index count) {
   return indices;
 }
 
-}  // namespace subspan::neighbours
+}  // namespace subspan
