@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -208,14 +209,16 @@ def _figures_of_pair(
     labeller = workspace.labeller(plan.recipe, plan.size, plan.n_clusters, request.self_loops)
     is_marked = workspace.preparer.is_set_aside() & request.outliers
 
+    @cache  # A plan with a seed of its own gives the same labels in every run.
     def labels_under(seed: int) -> Integers:
-        node_labels = labeller.labels(plan.recipe.effort, seed if plan.seed is None else plan.seed)
+        node_labels = labeller.labels(plan.recipe.effort, seed)
         assignment = assign_rows(workspace.preparer, solution.nodes, node_labels, is_marked)
         return np.where(is_marked, -1, assignment.labels)
 
-    runs = [labels_under(seeds[0])]
+    first, *others = (seed if plan.seed is None else plan.seed for seed in seeds)
+    runs = [labels_under(first)]
     rest = time.perf_counter() - start - (workspace.solver_seconds - solving)
-    runs += [labels_under(seed) for seed in seeds[1:]]
+    runs += [labels_under(seed) for seed in others]
     scores = zip(scorer.metrics, zip(*map(scorer.scores, runs), strict=True), strict=True)
     agreements = [adjusted_rand_score(a, b) for a, b in pairwise(runs)]
     return {

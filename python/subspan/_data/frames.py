@@ -26,7 +26,10 @@ def _limit(radius: float, factor: float) -> float:
 
 def are_near(rows: Matrix, unit: float) -> Flags:
     """For each row, whether it is not far from the bulk."""
-    bulk = run(lambda: _core.find_bulk(rows, unit))
+    return _are_near(run(lambda: _core.find_bulk(rows, unit)))
+
+
+def _are_near(bulk: "_core._Bulk") -> Flags:
     return bulk.distances <= _limit(bulk.radius, _FAR)
 
 
@@ -111,7 +114,7 @@ def fit_plain_frame(rows: Matrix, unit: float, n_components: int | None) -> Plai
     slack = 0.0 if isinstance(rows, np.ndarray) else float(np.linalg.norm(bulk.centre))
     axes = None
     if n_components is not None:
-        axes = origin_axes(rows[are_near(rows, unit)], n_components)
+        axes = origin_axes(rows[_are_near(bulk)], n_components)
     return PlainFrame(unit, unit * bulk.centre, unit * (_limit(bulk.radius, _TAMED) + slack), axes)
 
 

@@ -37,6 +37,11 @@ class Preparation:
         return self.n_components is not None and (self.center or self.scaling is not None)
 
     @property
+    def is_linear(self) -> bool:
+        """Whether the rows are directions from the origin, so that x and −x are one point."""
+        return self.normalize and not self.center
+
+    @property
     def is_unit_only(self) -> bool:
         """Whether the rows are only scaled to unit length."""
         is_plain = self.scaling in (None, "unit") and not self.center and self.n_components is None

@@ -56,17 +56,16 @@ class Nodes:
 
     @property
     def is_linear(self) -> bool:
-        """Whether the rows are directions from the origin, so that x and −x are one point."""
-        return self.preparation.normalize and not self.preparation.center
+        """See `Preparation.is_linear`."""
+        return self.preparation.is_linear
 
 
 def find_nodes(preparer: Preparer, preparation: Preparation, size: int, n_clusters: int) -> Nodes:
     """Prepare ``preparer.subset(size)``, and merge the rows that are then near-copies."""
     subset, X = preparer.subset(size), preparer.stage_rows(preparation, size)
     fewest = max(_FEWEST_GROUPS, _GROUPS_PER_CLUSTER * n_clusters)
-    is_linear = preparation.normalize and not preparation.center
     scaled = X if preparation.normalize else in_safe_range(X)[0]
-    first = run(lambda: _core.near_copies(scaled, subset.order, is_linear, fewest))
+    first = run(lambda: _core.near_copies(scaled, subset.order, preparation.is_linear, fewest))
     is_node = first == np.arange(len(first))
     node_of = (np.cumsum(is_node, dtype=np.int32) - 1)[first]
     kept = np.flatnonzero(is_node)
