@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 from bench import suite
 from bench.autosc import autosc
+from bench.peers import kmeans
 from bench.report import accuracy, header, row, run_parts, settle, timed
 from scipy.optimize import linear_sum_assignment
-from sklearn.cluster import KMeans, SpectralClustering
+from sklearn.cluster import SpectralClustering
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.model_selection import StratifiedKFold
@@ -31,10 +32,6 @@ def neighbours(X, k):
     with warnings.catch_warnings(action="ignore"):  # The graph is often not connected.
         options = {"affinity": "nearest_neighbors", "n_neighbors": 6, "random_state": 0}
         return SpectralClustering(k, **options).fit_predict(X)
-
-
-def kmeans(X, k):
-    return KMeans(k, n_init=10, random_state=0).fit_predict(X)
 
 
 METHODS = {

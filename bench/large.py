@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from bench.peers import kmeans
 from bench.report import accuracy, header, in_new_process, row, run_parts, timed
 from scipy.sparse import csr_array
-from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from tests.references.data import load
@@ -84,12 +84,12 @@ def umap_and_kmeans(X, k):
     from umap import UMAP
 
     points = UMAP(n_components=10, min_dist=0).fit_transform(PCA(50).fit_transform(X.astype("f4")))
-    return KMeans(k, n_init=10, random_state=0).fit_predict(points)
+    return kmeans(points, k)
 
 
 def svd_and_kmeans(X, k):
     points = TruncatedSVD(100, random_state=0).fit_transform(TfidfTransformer().fit_transform(X))
-    return KMeans(k, n_init=10, random_state=0).fit_predict(points)
+    return kmeans(points, k)
 
 
 NAMES = {
