@@ -95,8 +95,9 @@ def test_overlapping_blobs_are_parted_as_well_as_their_true_centres_do(seed, lea
         return_centers=True,
     )
     best = clustering_accuracy(y, pairwise_distances_argmin(X, centres))
-    found = clustering_accuracy(y, SubspaceClustering(3, random_state=0).fit_predict(X))
-    assert found > max(best - 0.01, least)
+    model = SubspaceClustering(3, random_state=0).fit(X)
+    assert {row["n_samples"] for row in model.candidates_} == {4000}
+    assert clustering_accuracy(y, model.labels_) > max(best - 0.01, least)
 
 
 @pytest.mark.parametrize("k", [2, 3, 7, 16, 30])

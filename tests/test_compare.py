@@ -44,9 +44,10 @@ def test_the_figures_are_those_of_separate_fits():
 
 
 def test_seeds_differ_where_the_data_leaves_room():
-    noise = np.random.default_rng(0).normal(size=(200, 20))
+    noise = np.random.default_rng(1).normal(size=(200, 20))
     (row,) = compare(noise, np.arange(200) % 12, representations="lsr", affinities="ssm", n_init=8)
-    assert row["nmi_std"] > 0  # Accuracy is a count, on which different labels can tie.
+    assert row["accuracy_std"] > 0
+    assert row["nmi_std"] > 0
     assert row["stability"] < 1
 
 

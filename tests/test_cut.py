@@ -81,9 +81,10 @@ def test_tiny_graphs_get_their_lowest_cut(n_clusters, seed):
 def test_the_cut_ends_where_no_single_move_lowers_its_objective(seed):
     W = random_weights(40, 0.3, seed)
     found = cuts.refined_cut(as_graph(W), 4, effort=1, seed=seed).labels
+    assert tolled_cut(W, found) < tolled_cut(W, np.arange(40) % 4)
     for i, j in zip(*W.nonzero(), strict=True):
         moved = np.where(np.arange(40) == i, found[j], found)
-        assert tolled_cut(W, moved) > tolled_cut(W, found) - 1e-7
+        assert tolled_cut(W, moved) > tolled_cut(W, found) - 1e-9
 
 
 def test_the_cut_parts_dense_blocks():

@@ -5,6 +5,7 @@ import signal
 
 import numpy as np
 import pytest
+from distributed import Client, LocalCluster, WorkerPlugin
 from joblib import parallel_config
 from numpy.testing import assert_allclose
 from scipy.sparse import block_diag, csr_array
@@ -21,12 +22,8 @@ SPARSE = csr_array(block_diag(np.split(X[:, :10], 15)))
 
 @pytest.fixture(scope="module")
 def client():
-    distributed = pytest.importorskip("distributed")
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
-    with (
-        distributed.LocalCluster(host="127.0.0.1", **options) as cluster,
-        distributed.Client(cluster) as client,
-    ):
+    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
         yield client
 
 
@@ -75,8 +72,6 @@ def test_x_reaches_each_worker_once(client, samples, arrays):
 
 
 def test_a_worker_is_killed_midway(client, tmp_path):
-    from distributed import WorkerPlugin
-
     marker = str(tmp_path / "killed")
 
     class KillTheHolderOfX(WorkerPlugin):
