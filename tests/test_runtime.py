@@ -58,10 +58,18 @@ def test_a_forked_child_after_a_threaded_fit():
         assert_array_equal(pool.apply_async(fit, ("ssc", 2)).get(timeout=60), expected)
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell's background job starts with SIGINT ignored, so an endless fit would never stop."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
 @pytest.mark.parametrize(
     "endless", [SSC(None, 20), LRR(0.5), LatLRR(), SCUFS(tol=0)], ids=lambda r: type(r).__name__
 )
-def test_ctrl_c_from_another_thread_stops_a_fit(endless):
+def test_ctrl_c_from_another_thread_stops_a_fit(endless, ctrl_c):
     # The timer can only fire if the core has released the GIL.
     before = limits("blas")
     samples, _ = make_subspaces(1500, 300, noise=0.6, random_state=0)
@@ -80,7 +88,7 @@ def test_verbose_draws_a_bar_for_each_stage(capfd):
     assert all(f"{stage}: 100%" in bars for stage in ("EnSC", "SSM", "Eigenvectors", "k-means"))
 
 
-def test_ctrl_c_reaches_the_searchs_threads():
+def test_ctrl_c_reaches_the_searchs_threads(ctrl_c):
     class Endless(SM):
         def _build(self, coef, X, n_clusters):
             return SSC(None, 20, max_iter=10**9, tol=0).fit(X)
