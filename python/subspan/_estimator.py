@@ -13,8 +13,10 @@ from subspan._data.arrays import take_rows
 from subspan._data.checks import check_stored
 from subspan._data.parameters import COUNT, check, draw_seed
 from subspan._data.scaling import ScalingName
-from subspan._fit.request import parse_request
+from subspan._fit.request import Request, is_precomputed, parse_request
 from subspan._fit.workspace import Workspace
+from subspan._graph.checks import check_ties
+from subspan._graph.clusters import GraphClusters
 from subspan._model.clusters import Clusters
 from subspan._protocols import AffinityLike, RepresentationLike
 from subspan._runtime.threads import settings
@@ -22,6 +24,7 @@ from subspan._select.members import find_members
 from subspan._select.plan import make_plan
 from subspan._select.quality import quality_of
 from subspan._sklearn import Estimator
+from subspan._table import Table
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
 
 
@@ -43,7 +46,8 @@ class SubspaceClustering(ClusterMixin, Estimator):
     affinity : str or affinity, default "auto"
         A class name from `subspan.affinity` in lower case, an instance of such a class, or any
         object with ``build(coef, X=, n_clusters=)``. "auto" chooses among sparse graphs and
-        a named representation's own default.
+        a named representation's own default. With "precomputed", X is itself the graph: a square
+        matrix of similarities, dense or sparse. Nothing that needs features is then available.
     cut : {"auto", "normalized", "modularity", "compact"}, default "auto"
         A normalised cut prefers clusters of equal size, and modularity does not. "compact" is
         k-means on the prepared rows. If both stages are named, "auto" is "normalized".
@@ -57,7 +61,8 @@ class SubspaceClustering(ClusterMixin, Estimator):
     center : bool or "auto", default "auto"
         Whether the mean is then taken off.
     n_components : int, "auto" or None, default "auto"
-        The samples are then projected on this many principal axes.
+        The samples are then projected on this many principal axes. For a precomputed graph, it
+        can raise the number of eigenvectors in `embedding_` and in the cut of ``refine=False``.
     normalize : bool or "auto", default "auto"
         Whether rows are last scaled to unit length. For a named representation, "auto" does so
         unless it is affine or a kernel.
@@ -76,6 +81,7 @@ class SubspaceClustering(ClusterMixin, Estimator):
     n_init : int or "auto", default "auto"
         The runs of k-means, or the starts of the refined cut. "auto" is 20, unless the search saw
         every row and chose the representation. The fit then gives the very labels that it scored.
+        It is 2 for the refined cut of a precomputed graph.
     random_state : int, RandomState or Generator, optional
         Seeds the cut, but for the case above. The choice of steps never depends on it.
     n_jobs : int, optional
@@ -158,23 +164,38 @@ class SubspaceClustering(ClusterMixin, Estimator):
         Parameters
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
+            A precomputed graph has the shape (n_samples, n_samples).
         y : ignored
         """
         request, seed = parse_request(self), draw_seed(self.random_state)
         with settings(self.n_jobs, bool(self.verbose)):
-            members = find_members(check_stored(X, self), request)
-            workspace = Workspace(members.preparer)
-            plan = make_plan(workspace, request, members.profile)
-            steps = plan.recipe, plan.size, plan.n_clusters
-            solved = workspace.solution(*steps).solved
-            labeller = workspace.labeller(*steps, request.self_loops)
-            seed = seed if plan.seed is None else plan.seed
-            clusters = Clusters(members, labeller, plan.recipe.effort, seed, request.outliers)
-
-        self._clusters = clusters
-        self.labels_: Integers = clusters.labels
+            self._clusters: Clusters | GraphClusters = (
+                self._fit_graph(X, request, seed)
+                if is_precomputed(self)
+                else self._fit_rows(X, request, seed)
+            )
+        self.labels_: Integers = self._clusters.labels
         self.n_clusters_ = int(self.labels_.max()) + 1
-        self.sample_indices_: Integers = clusters.sample_indices
+        self.sample_indices_: Integers = self._clusters.sample_indices
+        if request.n_clusters is not None and self.n_clusters_ < request.n_clusters:
+            warnings.warn(
+                f"Only {self.n_clusters_} of the {self.n_clusters} clusters were found: X has too "
+                "few distinct rows, or the graph has too few edges.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def _fit_rows(self, X: MatrixLike, request: Request, seed: int) -> Clusters:
+        members = find_members(check_stored(X, self), request)
+        workspace = Workspace(members.preparer)
+        plan = make_plan(workspace, request, members.profile)
+        steps = plan.recipe, plan.size, plan.n_clusters
+        solved = workspace.solution(*steps).solved
+        labeller = workspace.labeller(*steps, request.self_loops)
+        seed = seed if plan.seed is None else plan.seed
+        clusters = Clusters(members, labeller, plan.recipe.effort, seed, request.outliers)
+
         self.candidates_, self.count_evidence_ = plan.candidates, plan.count_evidence
         self.representation_ = solved.stage
         self.affinity_: AffinityLike = plan.recipe.affinity.as_given()
@@ -188,14 +209,15 @@ class SubspaceClustering(ClusterMixin, Estimator):
         }
         if request.n_clusters is None:
             self.best_params_["n_clusters"] = plan.n_clusters
-        if request.n_clusters is not None and self.n_clusters_ < request.n_clusters:
-            warnings.warn(
-                f"Only {self.n_clusters_} of the {self.n_clusters} clusters were found: X has too "
-                "few distinct rows, or the graph has too few edges.",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
-        return self
+        return clusters
+
+    def _fit_graph(self, X: MatrixLike, request: Request, seed: int) -> GraphClusters:
+        clusters = GraphClusters(check_ties(X, self, reset=True), request, seed)
+        for of_earlier_fit in "representation_", "affinity_":
+            vars(self).pop(of_earlier_fit, None)
+        self.candidates_, self.count_evidence_ = Table(), clusters.count_evidence
+        self.approximate_, self.best_params_ = False, clusters.parameters
+        return clusters
 
     def predict(self, X: MatrixLike) -> Integers:
         """Give each row the label of the fitted samples that represent it best, with no refit.
@@ -205,9 +227,12 @@ class SubspaceClustering(ClusterMixin, Estimator):
         Parameters
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
+            After a precomputed graph, it holds each row's ties to the fitted samples.
         """
         clusters = self._fitted()
         with settings(self.n_jobs, bool(self.verbose)):
+            if isinstance(clusters, GraphClusters):
+                return clusters.predict(check_ties(X, self, reset=False))
             return clusters.predict(check_stored(X, self, reset=False))
 
     def labels_at(self, n_clusters: int) -> Integers:
@@ -224,13 +249,19 @@ class SubspaceClustering(ClusterMixin, Estimator):
     def score(self, X: MatrixLike, y: object = None) -> float:
         """`subspan.metrics.cluster_quality` of the labels that `predict` gives X, but for any -1.
 
+        For a precomputed graph, it is the share of X's ties that go to each row's own cluster, from
+        0 at chance to 1.
+
         Parameters
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
         y : ignored
         """
-        labels = self.predict(X)
+        clusters = self._fitted()
         with settings(self.n_jobs, bool(self.verbose)):
+            if isinstance(clusters, GraphClusters):
+                return clusters.score(check_ties(X, self, reset=False))
+            labels = self.predict(X)
             kept = np.flatnonzero(labels >= 0)
             return quality_of(take_rows(check_stored(X), kept), labels[kept]) if len(kept) else 0.0
 
@@ -242,7 +273,10 @@ class SubspaceClustering(ClusterMixin, Estimator):
     @property
     def fitted_graph_(self) -> Matrix:
         """The graph that was cut, between the rows `sample_indices_`."""
-        return self._fitted().graph.weights
+        clusters = self._fitted()
+        return (
+            clusters.fitted_graph if isinstance(clusters, GraphClusters) else clusters.graph.weights
+        )
 
     @property
     def embedding_(self) -> Dense:
@@ -254,19 +288,19 @@ class SubspaceClustering(ClusterMixin, Estimator):
     def bases_(self) -> list[Matrix]:
         """For each cluster, orthonormal rows that span it, of shape (dimension, n_features)."""
         with settings(self.n_jobs):
-            return self._fitted().subspaces.bases()
+            return self._with_features("bases_").subspaces.bases()
 
     @property
     def dimensions_(self) -> Integers:
         """For each cluster, the number of directions that stand above the noise."""
         with settings(self.n_jobs):
-            return self._fitted().subspaces.dimensions
+            return self._with_features("dimensions_").subspaces.dimensions
 
     @property
     def offsets_(self) -> Matrix:
         """For each cluster, a point of its subspace: the mean, or zero for a linear one."""
         with settings(self.n_jobs):
-            return self._fitted().subspaces.offsets()
+            return self._with_features("offsets_").subspaces.offsets()
 
     @property
     def confidence_(self) -> Dense:
@@ -278,7 +312,7 @@ class SubspaceClustering(ClusterMixin, Estimator):
     def outlier_scores_(self) -> Dense:
         """A sample's distance from what the rest of its cluster spans. Larger is more outlying."""
         with settings(self.n_jobs):
-            return self._fitted().outlier_scores
+            return self._with_features("outlier_scores_").outlier_scores
 
     @property
     def quality_(self) -> float:
@@ -286,11 +320,21 @@ class SubspaceClustering(ClusterMixin, Estimator):
         with settings(self.n_jobs):
             return self._fitted().quality
 
-    def _fitted(self) -> Clusters:
+    def _fitted(self) -> Clusters | GraphClusters:
         check_is_fitted(self, "labels_")
         return self._clusters
+
+    def _with_features(self, wanted: str) -> Clusters:
+        clusters = self._fitted()
+        if isinstance(clusters, GraphClusters):
+            raise AttributeError(
+                f"{wanted} needs the samples' features, and with affinity='precomputed' the fit "
+                "saw only a graph."
+            )
+        return clusters
 
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.input_tags.sparse = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = is_precomputed(self)
         return tags

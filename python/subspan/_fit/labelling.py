@@ -57,7 +57,7 @@ class Labeller:
             return cuts.cluster_directions(vectors, k, restarts=effort, seed=seed)
         weights = graph.in_order
         if self.cut is Cut.MODULARITY:
-            return run(lambda: _central_communities(weights, k, counts, effort, seed), "Cut")
+            return run(lambda: central_communities(weights, k, counts, effort, seed), "Cut")
         lengths = graph.lengths()
         return run(
             lambda: cuts.refined_cut(
@@ -118,7 +118,7 @@ def _kmeans(rows: Matrix, k: int, counts: Dense, effort: int, seed: int) -> Inte
     )
 
 
-def _central_communities(graph: Sparse, k: int, counts: Dense, effort: int, seed: int) -> Integers:
+def central_communities(graph: Sparse, k: int, counts: Dense, effort: int, seed: int) -> Integers:
     """Of several searches, the one that agrees most with the others.
 
     They end at different resolutions, so their modularities cannot be compared.

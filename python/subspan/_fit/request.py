@@ -119,6 +119,28 @@ class Request:
         return self.applied_to(Recipe(preparation, solver, *ending))
 
 
+def is_precomputed(given: Parameters) -> bool:
+    """Whether X is a graph."""
+    return isinstance(given.affinity, str) and given.affinity == "precomputed"
+
+
+def _refuse_steps_on_features(given: Parameters) -> None:
+    is_asked_for = {
+        "representation": make_solver(given.representation) is not None,
+        "cut='compact'": given.cut == "compact",
+        "preparation": given.preparation not in ("auto", None),
+        "center": given.center not in ("auto", False),
+        "normalize": given.normalize not in ("auto", False),
+        "screen": given.screen not in ("auto", False),
+        "max_samples": given.max_samples not in ("auto", None),
+    }
+    if names := [name for name, is_set in is_asked_for.items() if is_set]:
+        raise ValueError(
+            f"With affinity='precomputed', X is a graph and has no features, so "
+            f"{' and '.join(names)} cannot be used."
+        )
+
+
 def parse_request(given: Parameters) -> Request:
     """Check an estimator's parameters."""
     check_parameters(given, _RULES)
@@ -126,6 +148,8 @@ def parse_request(given: Parameters) -> Request:
         raise ValueError(
             f"min_clusters={given.min_clusters} is more than max_clusters={given.max_clusters}."
         )
+    if is_precomputed(given):
+        _refuse_steps_on_features(given)
     cuts = [cut for cut in Cut if given.cut in ("auto", cut.value[0])]
     solver = make_solver(given.representation)
     fixed: FixedPreparation = {}
@@ -140,7 +164,7 @@ def parse_request(given: Parameters) -> Request:
     return Request(
         n_clusters=None if given.n_clusters == "auto" else given.n_clusters,
         representation=solver,
-        affinity=make_graph_builder(given.affinity),
+        affinity=None if is_precomputed(given) else make_graph_builder(given.affinity),
         cuts=tuple([cut for cut in cuts if given.refine in ("auto", cut.value[1])] or cuts),
         preparation=fixed,
         screen=given.outliers or solver is None if given.screen == "auto" else given.screen,

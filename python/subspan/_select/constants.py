@@ -119,3 +119,15 @@ SUBSET_ROWS, SUBSET_ROWS_PER_CLUSTER = 10_000, 100
 # With more rows than the trial's, a local fit gains the first score. Its narrow graph, and
 # modularity, lose the second.
 LARGE_LOCAL_GAIN, LARGE_DRIFT_LOSS = 0.05, 0.1
+
+# A graph of the caller's own.
+
+# The starts of the refined cut. On graphs of nearest neighbours, more gain nothing.
+GRAPH_EFFORT = 2
+# With more ties than this for each node, a graph is cut by this many of each node's strongest,
+CROWDED_DEGREE, STRONG_TIES = 50, 10
+# if their clusters have this cohesion. Those of random ties have about 0.4.
+LEAST_STRONG_COHESION = 0.55
+# Below this cohesion the eigenvalues give the number of clusters, if one gap between them is this
+# many times any that follows.
+CLEAR_COHESION, PLAIN_EIGENGAP = 0.75, 3.0

@@ -1,4 +1,4 @@
-"""Estimates the number of clusters from the resolutions at which modularity merges them."""
+"""Estimates the number of clusters: which graphs are asked, and which of them is believed."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
 from subspan._fit.recipe import Recipe
 from subspan._fit.request import Request
@@ -16,16 +15,16 @@ from subspan._runtime.threads import map_on_threads, run
 from subspan._select import constants
 from subspan._select.candidates import SCOUTS, Candidates, Family
 from subspan._select.profile import Profile
+from subspan._select.resolution import ResolutionScale
 from subspan._select.search import differs_in_detail
 from subspan._select.trial import Trial, trial_size
 from subspan._table import Table
-from subspan._types import Dense, Integers
+from subspan._types import Dense, Integers, Matrix, Sparse
 from subspan.spectral import cuts
 
-_FEWEST_ROWS_PER_CLUSTER = 5
+_FEWEST_ROWS_PER_CLUSTER, _FEWEST_NODES_PER_CLUSTER = 5, 4
 _USUAL_ROWS_PER_CLUSTER = 20
-_HIGHEST_RESOLUTION = 50
-_ROUNDING = 1e-3
+_GAPS_OF_THE_BULK = 5
 
 
 class _Evidence(NamedTuple):
@@ -40,12 +39,42 @@ def estimate_count(workspace: Workspace, request: Request, profile: Profile) -> 
     size = trial_size(len(workspace.preparer.members), request, request.max_clusters)
     if size <= request.min_clusters:
         return size if size > 2 else 1, Table()
-    most = max(min(request.max_clusters, size // _FEWEST_ROWS_PER_CLUSTER), request.min_clusters)
-    counts = np.arange(request.min_clusters, most + 1)
-    gaps, scores = _Counter(workspace, request, profile, size, counts).evidence()
-    rows = zip(counts.tolist(), gaps.tolist(), scores.tolist(), strict=True)
+    counts = _possible_counts(size, request, _FEWEST_ROWS_PER_CLUSTER)
+    return _likeliest(counts, _Counter(workspace, request, profile, size, counts).evidence())
+
+
+def count_by_resolution(graph: Sparse, request: Request) -> tuple[int, Table]:
+    """`estimate_count` for one given graph."""
+    size = graph.shape[0]
+    if size <= request.min_clusters:
+        return size if size > 2 else 1, Table()
+    counts = _possible_counts(size, request, _FEWEST_NODES_PER_CLUSTER)
+    scale = ResolutionScale(counts, size)
+    resolutions = scale.resolutions(graph, np.ones(size))[None, None]
+    plainness = scale.plainness(resolutions)
+    scores = plainness if plainness.max() > 0 else scale.centrality(resolutions)
+    return _likeliest(counts, _Evidence(scale.gaps(resolutions), scores))
+
+
+def count_by_eigenvalues(graph: Matrix, request: Request) -> tuple[int, Table] | None:
+    """The number of eigenvalues that stand plainly above a bulk, as in a block model, if any do."""
+    counts = _possible_counts(graph.shape[0], request, _FEWEST_NODES_PER_CLUSTER)
+    count = min(int(counts[-1]) + 1 + _GAPS_OF_THE_BULK, graph.shape[0])
+    steps = -np.diff(run(lambda: cuts.eigenvectors(graph, count)).values)
+    gaps, later = steps[counts - 1], np.append(np.maximum.accumulate(steps[::-1])[::-1], np.inf)
+    scores = gaps - constants.PLAIN_EIGENGAP * np.minimum(later[counts], 1)
+    return _likeliest(counts, _Evidence(gaps, scores)) if scores.max() > 1e-9 else None
+
+
+def _possible_counts(size: int, request: Request, fewest_members: int) -> Integers:
+    most = max(min(request.max_clusters, size // fewest_members), request.min_clusters)
+    return np.arange(request.min_clusters, most + 1)
+
+
+def _likeliest(counts: Integers, evidence: _Evidence) -> tuple[int, Table]:
+    rows = zip(counts.tolist(), evidence.gaps.tolist(), evidence.scores.tolist(), strict=True)
     table = Table({"n_clusters": k, "gap": gap, "score": score} for k, gap, score in rows)
-    return int(counts[scores.argmax()]), table
+    return int(counts[evidence.scores.argmax()]), table
 
 
 class _Counter:
@@ -53,7 +82,7 @@ class _Counter:
         self, workspace: Workspace, request: Request, profile: Profile, size: int, counts: Integers
     ) -> None:
         self._workspace, self._request, self._profile = workspace, request, profile
-        self._size, self._counts = size, counts
+        self._size, self._counts, self._scale = size, counts, ResolutionScale(counts, size)
         self._guess = int(np.clip(size // _USUAL_ROWS_PER_CLUSTER, 2, max(counts[-1], 2)))
 
     def _candidates(self, n_clusters: int) -> Candidates:
@@ -64,8 +93,8 @@ class _Counter:
         candidates, solver = self._candidates(self._guess), self._request.representation
         if solver is None:
             exact = self._measure(candidates.exact(), self._resolutions)
-            if len(exact) and (parts := self._exact_parts(exact[0, 0])).any():
-                return _Evidence(self._gaps(exact), parts)
+            if len(exact) and (parts := self._scale.exact_parts(exact[0, 0])).any():
+                return _Evidence(self._scale.gaps(exact), parts)
             if (self._profile.low_rank or np.inf) <= constants.MOST_MOTION_RANK:
                 gaps = self._measure(
                     self._candidates(constants.MOST_MOTION_RANK).motion(), self._eigengaps
@@ -80,12 +109,10 @@ class _Counter:
         linear = self._measure(others, self._resolutions)
         local = self._measure(families, self._resolutions, must_succeed=not len(linear))
         local = local if len(local) else linear
-        gaps = self._gaps(np.concatenate([local, linear]) if len(linear) else local)
-        least = constants.PLAIN_RATIO * (self._counts / 4) ** constants.PLAIN_GROWTH
-        least = np.log(np.maximum(least, constants.LEAST_PLAIN_RATIO))
+        gaps = self._scale.gaps(np.concatenate([local, linear]) if len(linear) else local)
         # A kernel parts x from −x, so the graph that does not is heard first.
         for some in [linear[:1], local, linear[1:]] if len(linear) else [local]:
-            if len(some) and (excess := self._gaps(some) - least).max() > 0:
+            if len(some) and (excess := self._scale.plainness(some)).max() > 0:
                 return _Evidence(gaps, excess)
         if solver is not None:
             # The usual resolutions hold for the default's graphs. A sparser one splits far sooner.
@@ -93,15 +120,11 @@ class _Counter:
             return _Counter(
                 self._workspace, request, self._profile, self._size, self._counts
             ).evidence()
-        log_factors = np.abs(np.log(self._counts[:, None] / self._counts))
         if len(linear) and not self._profile.is_table:
-            # Such clusters merge within a narrow range, so the chances have a peak.
-            nearness = np.exp(-0.5 * (log_factors / constants.COUNT_DEVIATION) ** 2)
-            in_detail = nearness @ self._chances(linear[-1:], constants.DETAIL_RESOLUTION)
+            in_detail = self._scale.in_detail(linear[-1:])
             if self._differ_in_detail(int(self._counts[in_detail.argmax()])):
                 return _Evidence(gaps, in_detail)
-        # Where clusters overlap, a peak is an accident. The median is off by the least factor.
-        return _Evidence(gaps, -log_factors @ self._chances(local, constants.RESOLUTION))
+        return _Evidence(gaps, self._scale.centrality(local))
 
     def _measure(
         self,
@@ -132,52 +155,13 @@ class _Counter:
         return np.array(found)
 
     def _resolutions(self, graph: Graph) -> Dense:
-        """Entry c is the resolution above which there are more than c clusters, strays apart."""
-        repeats, most = graph.nodes.counts[graph.nodes.order], int(self._counts[-1])
-        is_counted = repeats > max(constants.COUNTED_COPIES * repeats.sum(), 2 * np.median(repeats))
-        weights = np.where(is_counted, repeats, np.median(repeats))
-        _, resolutions, shares = run(
-            lambda: cuts.merge_communities(graph.in_order, most + most // 8 + 1, 1, counts=weights)
-        )
-        fewest = max(min(constants.STRAY_SHARE, 0.6 / most), 3.5 / len(repeats))
-        is_stray = (shares < fewest) & (resolutions < constants.STRAY_RESOLUTION)
-        kept = np.append(resolutions[~is_stray], np.full(is_stray.sum(), np.inf))[: most + 1]
-        kept[0] = 0
-        return np.minimum(kept, _HIGHEST_RESOLUTION)
+        return self._scale.resolutions(graph.in_order, graph.nodes.counts[graph.nodes.order])
 
     def _eigengaps(self, graph: Graph) -> Dense:
         count = min(int(self._counts[-1]), 2 * constants.MOST_MOTION_RANK, len(graph.nodes) - 1) + 1
         values = np.maximum(1 - run(lambda: cuts.eigenvectors(graph.weights, count)).values, 0)
         gaps = np.diff(values) / (values[1:] + constants.EIGENVALUE_FLOOR)
         return np.pad(gaps, (0, self._counts[-1] - len(gaps)))[self._counts - 1]
-
-    def _exact_parts(self, resolutions: Dense) -> Dense:
-        """1 for the number of parts that only rounding ties together."""
-        is_last = (resolutions[self._counts - 1] < _ROUNDING) & (
-            resolutions[self._counts] > 30 * _ROUNDING
-        )
-        return is_last.astype(float)
-
-    def _gaps(self, resolutions: Dense) -> Dense:
-        """The mean over a family's graphs, for the family in which that is largest."""
-        upper, lower = resolutions[..., self._counts], resolutions[..., self._counts - 1]
-        ratios = (upper + constants.RESOLUTION_FLOOR) / (lower + constants.RESOLUTION_FLOOR)
-        gaps: Dense = (np.log(ratios) * (upper < _HIGHEST_RESOLUTION)).mean(axis=1).max(axis=0)
-        return gaps
-
-    def _chances(self, resolutions: Dense, usual: float) -> Dense:
-        """The chance that a resolution near the usual one gives each number of clusters."""
-        counts = self._counts
-        centres = np.log(usual) + constants.GROWTH_WITH_CLUSTERS * np.log(counts / 10)
-        centres += constants.GROWTH_WITH_ROWS * np.log(self._size / 1000)
-
-        def below(bounds: Dense) -> Dense:
-            shares: Dense = ndtr((np.log(bounds + 1e-9) - centres) / constants.RESOLUTION_DEVIATION)
-            return shares
-
-        lower, upper = below(resolutions[..., counts - 1]), below(resolutions[..., counts])
-        chances: Dense = (upper - lower).mean(axis=(0, 1))
-        return chances
 
     def _differ_in_detail(self, n_clusters: int) -> bool:
         trial = Trial(self._workspace, self._request, self._profile, n_clusters)

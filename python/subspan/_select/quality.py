@@ -10,11 +10,11 @@ from subspan._fit.workspace import Workspace
 from subspan._runtime.threads import map_on_threads, run
 from subspan._select import constants
 from subspan._select.candidates import Candidates, Family
+from subspan._select.criteria import cohesion
 from subspan._select.members import Members, find_members
 from subspan._select.profile import has_unusual_rows
 from subspan._select.trial import TRIAL_SEED, Trial
 from subspan._types import Integers, Stored
-from subspan.spectral import cuts
 
 _Reference = tuple[Graph, Integers]
 
@@ -82,8 +82,4 @@ def _agreement(reference: _Reference, classes: Integers) -> float:
 
 
 def _cohesion(graph: Graph, classes: Integers) -> float:
-    """The share of the weight that lies within clusters, from 0 at chance to 1."""
-    labels = classes[graph.nodes.rows[graph.nodes.order]]
-    within = run(lambda: cuts.modularity(graph.in_order, labels, resolution=0))
-    beyond_chance = run(lambda: cuts.modularity(graph.in_order, labels, resolution=1))
-    return beyond_chance / max(1 - within + beyond_chance, 1e-12)
+    return cohesion(graph.in_order, classes[graph.nodes.rows[graph.nodes.order]])
