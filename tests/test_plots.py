@@ -1,11 +1,16 @@
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse import diags_array
+from scipy.sparse import csr_array, diags_array
+from sklearn.datasets import load_digits
+from sklearn.exceptions import NotFittedError
+from sklearn.neighbors import NearestNeighbors
 
 from subspan import SubspaceClustering, compare, plot
 from subspan.datasets import make_subspaces
+from subspan.plot import _layout, _scatter
 from subspan.representation import CIL2, LSR, SCUFS
 
 X, Y = make_subspaces(60, 12, 3, 2, angle=90, noise=0.01, random_state=0)
@@ -84,5 +89,114 @@ def test_weights(ax, stage):
 def test_each_cluster_gets_a_row_of_its_members(ax):
     image = picture(plot.clusters(X, np.array(["$", "b$$", "c"])[Y], (3, 4), 5, ax=ax))
     assert image.shape == (11, 24)
-    member = X[Y == 1][0].reshape(3, 4)
+    members = X[Y == 1]
+    member = members[np.corrcoef(members).sum(axis=1).argmax()].reshape(3, 4)
     assert_allclose(image[4:7, :4], (member - member.min()) / np.ptp(member))
+
+
+@pytest.mark.parametrize("store", [np.uint8, csr_array])
+def test_a_row_opens_with_a_typical_member_and_not_a_stray(ax, store):
+    digits, y = load_digits(return_X_y=True)
+    labels = np.r_[(y[:30] + 1) % 10, y[30:]]
+    image = picture(plot.clusters(store(digits), labels, (8, 8), 1, ax=ax))
+    scaled = digits / digits.max(axis=1, keepdims=True)
+    shown = [np.abs(scaled - image[9 * i : 9 * i + 8].ravel()).sum(1).argmin() for i in range(10)]
+    assert_array_equal(y[shown], range(10))
+
+
+def test_feature_scores_without_an_image(ax, model):
+    scores = model.representation_.feature_scores_
+    assert_array_equal(plot.feature_scores(model, ax=ax).lines[0].get_ydata(), scores)
+    with pytest.raises(ValueError, match="12 scores"):
+        plot.feature_scores(model, feature_names=["a", "b"], ax=ax)
+
+
+def test_named_features_are_ranked(ax):
+    frame = pd.DataFrame(X, columns=[f"$\\bad{{{i}$" for i in range(12)])
+    model = SubspaceClustering(3, representation="scufs", affinity="ssm").fit(frame)
+    best = np.argsort(-model.representation_.feature_scores_)[:4]
+    shown = plot.feature_scores(model, ax=ax, count=4).get_yticklabels()
+    assert [text.get_text().replace("\\$", "$") for text in shown] == list(frame.columns[best])
+
+
+def points(ax):
+    """The places of a scatter plot's points, and a number for each one's colour."""
+    dots = ax.collections[0]
+    return dots.get_offsets().data, np.unique(dots.get_facecolors(), axis=0, return_inverse=True)[1]
+
+
+def share_beside_their_own(ax):
+    places, colours = points(ax)
+    neighbours = NearestNeighbors(n_neighbors=5).fit(places).kneighbors()[1]
+    return np.mean(colours[neighbours] == colours[:, None])
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+@pytest.mark.parametrize(("k", "affinity"), [(4, "ssm"), (4, "sm"), (50, "ssm")])
+def test_scatter_sets_the_clusters_apart(ax, k, affinity):
+    samples, _ = make_subspaces(600, 60, k, 2, noise=0.05, random_state=0)
+    model = SubspaceClustering(k, representation="lsr", affinity=affinity, random_state=0)
+    assert plot.scatter(model.fit(samples), ax=ax) is ax
+    assert_array_equal(*(np.sort(np.bincount(v)) for v in (points(ax)[1], model.labels_)))
+    assert share_beside_their_own(ax) > 0.95
+    assert [text.get_text() for text in ax.texts] == [str(label) for label in range(k)]
+
+
+def test_scatter_follows_the_graph_within_a_cluster(ax):
+    samples, y = make_subspaces(300, 30, 6, 3, noise=0.05, random_state=0)
+    model = SubspaceClustering(2, representation="lsr", affinity="ssm", random_state=0).fit(samples)
+    assert share_beside_their_own(plot.scatter(model, y, ax=ax)) > 0.95
+
+
+def test_a_large_graph_is_laid_out_through_landmarks(ax, monkeypatch):
+    monkeypatch.setattr(_layout, "_MOST_LANDMARKS", 200)
+    monkeypatch.setattr(_scatter, "_MOST_POINTS", 1500)
+    samples, y = make_subspaces(2000, 30, 6, 3, noise=0.05, random_state=0)
+    model = SubspaceClustering(3, representation="lsr", affinity="ssm", max_samples=900)
+    plot.scatter(model.fit(samples), y, ax=ax)
+    assert len(np.unique(points(ax)[0], axis=0)) > 1400
+    assert len(points(ax)[0]) == 1500
+    assert share_beside_their_own(ax) > 0.95
+
+
+def test_scatter_names_clusters_and_greys_outliers(ax):
+    model = SubspaceClustering(3, outliers=True).fit(np.vstack([X, np.zeros((4, 12))]))
+    plot.scatter(model, names=[np.array(["_a", "b"]), "$\\bad{$", 7], ax=ax)
+    assert legend(ax) == ["0: _a, b", "1: \\$\\bad{\\$", "2: 7", "Outliers"]
+    is_grey = np.ptp(ax.collections[0].get_facecolors()[:, :3], axis=1) == 0
+    assert is_grey.sum() == np.sum(model.labels_ == -1) >= 4
+    places = points(ax)[0]
+    assert np.ptp(places, axis=0).max() < 1.3 * np.ptp(places[~is_grey], axis=0).max()
+
+
+def test_other_labels_change_only_the_colours(model):
+    own, classes, renamed, measure = Figure().subplots(4)
+    plot.scatter(model, ax=own)
+    plot.scatter(model, pd.Series(np.array(["T", "B", "NK"])[Y], dtype="category"), ax=classes)
+    plot.scatter(model, Y + 1.0, {2: "two"}, renamed)
+    plot.scatter(model, X[:, 0], ax=measure)
+    assert legend(classes) == ["0: B", "1: NK", "2: T"]
+    assert legend(renamed) == ["1: 1", "2: two", "3: 3"]
+    assert_array_equal(np.sort(measure.collections[0].get_array()), np.sort(X[:, 0]))
+    for other in classes, renamed, measure:
+        assert_array_equal(other.collections[0].get_offsets(), points(own)[0])
+
+
+@pytest.mark.parametrize(("rows", "k"), [(X[:1], 1), (X[:3], 3), (np.eye(9), 2), (X[[0] * 9], 1)])
+def test_scatter_draws_every_row_of_a_degenerate_fit(ax, rows, k):
+    places = points(plot.scatter(SubspaceClustering(k).fit(rows), ax=ax))[0]
+    assert np.isfinite(places).sum() == 2 * len(rows)
+
+
+def test_scatter_refuses_bad_arguments(ax, model):
+    with pytest.raises(NotFittedError):
+        plot.scatter(SubspaceClustering(), ax=ax)
+    with pytest.raises(ValueError, match="59 labels for 60"):
+        plot.scatter(model, Y[1:], ax=ax)
+    with pytest.raises(ValueError, match="2 entries for 3"):
+        plot.scatter(model, names=["a", "b"], ax=ax)
+    with pytest.raises(ValueError, match="fractions"):
+        plot.scatter(model, X[:, 0], ["a"], ax)

@@ -7,12 +7,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from subspan._data.arrays import dense
-from subspan._data.checks import check_samples
+from subspan._data.arrays import dense, evenly, unit_rows
+from subspan._data.checks import check_stored
 from subspan._data.parameters import COUNT, check
+from subspan._data.samples import read
 from subspan._types import Dense, MatrixLike
 from subspan.plot._shared import axes_or_new, check_labels, fitted, plain
 
+_MEMBERS_COMPARED = 2000
 _WEIGHTS_SHOWN = 24
 _WEIGHTS_IN_A_ROW = 8
 
@@ -25,7 +27,9 @@ def clusters(
     order: str = "C",
     ax: Axes | None = None,
 ) -> Axes:
-    """A row of samples for each cluster, spread evenly over its members, each at full contrast.
+    """A row of samples for each cluster, the most typical first, each at full contrast.
+
+    The most typical are those that correlate best with the cluster's mean image.
 
     Parameters
     ----------
@@ -40,37 +44,23 @@ def clusters(
     ax : Axes, optional
     """
     check("count", count, COUNT)
-    samples = check_samples(X)
+    samples = check_stored(X)
     groups = check_labels(labels, samples.shape[0])
     names, rows = np.unique(groups), []
     for name in names:
-        members = np.flatnonzero(groups == name)
-        shown = members[np.linspace(0, len(members) - 1, min(count, len(members)), dtype=int)]
-        chosen = dense(samples[shown])
-        chosen = chosen - chosen.min(axis=1, keepdims=True)
-        rows.append(chosen / np.maximum(chosen.max(axis=1, keepdims=True), 1e-30))
-    ax = _draw_tiles(rows, image_shape, order, "gray", None, ax)
+        members = evenly(np.flatnonzero(groups == name), max(_MEMBERS_COMPARED, count))
+        chosen = _most_typical(dense(read(samples, members), np.float64), count)
+        chosen -= chosen.min(axis=1, keepdims=True)
+        rows.append(chosen / np.maximum(chosen.max(axis=1, keepdims=True), 1e-300))
+    ax = draw_tiles(rows, image_shape, order, "gray", None, ax)
     ax.set_yticks((np.arange(len(names)) + 0.5) * (image_shape[0] + 1) - 1, map(plain, names))
     ax.set_ylabel("Cluster")
     return ax
 
 
-def feature_scores(
-    model: Any, image_shape: tuple[int, int], order: str = "C", ax: Axes | None = None
-) -> Axes:
-    """SC-UFS's score of each pixel.
-
-    Parameters
-    ----------
-    model : fitted SCUFS, or a SubspaceClustering with it
-    image_shape : (int, int)
-        The height and width.
-    order : {"C", "F"}, default "C"
-        "F" is for images that MATLAB flattened, column by column.
-    ax : Axes, optional
-    """
-    scores = fitted(model, "feature_scores_", "a fitted SCUFS")
-    return _draw_tiles([scores[None]], image_shape, order, "viridis", "Feature score", ax)
+def _most_typical(images: Dense, count: int) -> Dense:
+    directions = dense(unit_rows(images - images.mean(axis=1, keepdims=True)))
+    return images[np.argsort(-directions @ directions.mean(axis=0), kind="stable")[:count]]
 
 
 def weights(
@@ -98,10 +88,10 @@ def weights(
     if len(chosen) == 0 or chosen.dtype.kind not in "iu" or np.abs(chosen).max() >= len(values):
         raise ValueError(f"samples must be some indices below {len(values)}, not {samples!r}.")
     rows = np.split(values[chosen], range(_WEIGHTS_IN_A_ROW, len(chosen), _WEIGHTS_IN_A_ROW))
-    return _draw_tiles(rows, image_shape, order, "magma", "Weight", ax)
+    return draw_tiles(rows, image_shape, order, "magma", "Weight", ax)
 
 
-def _draw_tiles(
+def draw_tiles(
     rows: list[Dense],
     shape: tuple[int, int],
     order: Any,

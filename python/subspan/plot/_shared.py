@@ -1,12 +1,22 @@
 """What every figure needs."""
 
-from typing import Any
+from typing import Any, Protocol
 
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
 from subspan._data.labels import label_vector
 from subspan._table import shown
+from subspan._types import Integers, Matrix
+
+
+class Clustering(Protocol):
+    """A fitted estimator with a graph between all of its samples."""
+
+    labels_: Integers
+
+    @property
+    def affinity_matrix_(self) -> Matrix: ...
 
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:
