@@ -38,6 +38,15 @@ def solver_cases():
         partial(objectives.lrr, lam=0.2),
         coef,
     )
+    digits, labels = load("usps1000")
+    yield (
+        "LRRSC's published solver, usps1000",
+        (digits, labels),
+        LRRSC(0.001, solver="published"),
+        lambda X, m: (solvers.lrrsc(X.astype(float), 0.001),),
+        partial(objectives.lrr, lam=0.001),
+        coef,
+    )
     yield (
         "SC-UFS, yaleb10, equal iterations",
         faces,

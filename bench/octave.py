@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from bench.report import graph_accuracy, header, row, timed
 from scipy.io import loadmat, savemat
+from sklearn.base import clone
 from tests.references import objectives
 from tests.references.affinities import unit
 from tests.references.data import hopkins, load
@@ -53,12 +54,19 @@ def compare(title, problems, model, affinity, objective, folder, call):
         error = 100 - np.mean([graph_accuracy(y, affinity.build(C)) for (_, y), C in pairs])
         return f"{seconds:.2f} s", f"{value:.4f}", f"{error:.2f}"
 
-    seconds, coefs = timed(lambda: [model.fit(X).compact_coef_ for X, _ in problems])
-    ours, theirs, ratio = summary(seconds, [C.toarray() for C in coefs]), ["skipped"] * 3, "-"
+    theirs = None
     if folder:
         peer_seconds, peer_coefs = run_octave(folder, call, [X for X, _ in problems])
-        theirs, ratio = summary(peer_seconds, peer_coefs), f"{peer_seconds / seconds:.0f}x"
-    row(title, *(f"{a} ({b})" for a, b in zip(ours, theirs, strict=True)), ratio)
+        theirs = summary(peer_seconds, peer_coefs)
+    row(title, "The authors'", *(theirs or ["skipped"] * 3), "-", "-")
+    for solver in ("published", "auto") if isinstance(model, SSC) else ("auto",):
+        fit = (clone(model).set_params(solver=solver) if solver == "published" else model).fit
+        seconds, coefs = timed(lambda fit=fit: [fit(X).compact_coef_ for X, _ in problems])
+        coefs, against = [C.toarray() for C in coefs], ["-", "-"]
+        if theirs:
+            gap = max(np.abs(C - peer).max() for C, peer in zip(coefs, peer_coefs, strict=True))
+            against = f"{gap:.0e}", f"{peer_seconds / seconds:.0f}x"
+        row("", f'`"{solver}"`', *summary(seconds, coefs), *against)
 
 
 def main():
@@ -68,11 +76,13 @@ def main():
     ssc, lrr = (checkout and checkout / name for name in (SSC_FOLDER, LRR_FOLDER))
     X, y = load("yaleb10")
     header(
-        "Coefficients only; the authors' figures are in brackets",
+        "Coefficients only",
         "Problem",
+        "Solver",
         "Time",
         "Objective",
         "Error, %",
+        "Largest difference in C",
         "Speed-up",
     )
     compare(

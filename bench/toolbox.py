@@ -55,7 +55,7 @@ def main():
         kept = X.any(axis=1)  # EnSC's weight is undefined for a zero row.
         X, y = unit(X[kept].astype(float)), y[kept]  # The toolbox needs float64.
         k = len(np.unique(y))
-        for method, representation in ("EnSC", EnSC(50, 0.9)), ("OMP", OMP(10)):
+        for method, representation in ("EnSC", EnSC(50, 0.9)), ("OMP", OMP(10, tol=1e-3)):
             # The toolbox's affinity: at most 50 coefficients, scaled to unit length.
             model = SubspaceClustering(
                 k, representation=representation, affinity=SSM(50, norm="l2"), random_state=0

@@ -44,6 +44,9 @@ VARIANTS = [
     SSC(20, 20, affine=True),
     CIL2(form="row"),
     SCUFS(laplacian=True),
+    SSC(20, affine=True, solver="published"),
+    SSC(None, 20, solver="published"),
+    LRRSC(solver="published"),
 ]
 REPRESENTATIONS = DEFAULTS + VARIANTS
 AFFINITIES = [

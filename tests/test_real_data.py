@@ -28,7 +28,7 @@ def test_lrr_reaches_the_authors_objective(data):
 
 @pytest.mark.parametrize(
     ("name", "method", "affinity", "published"),
-    [("yaleb10", 2, "SSM", 93.6), ("ar20", 1, "SM", 81.0), ("usps1000", 2, "SVDM", 90.3)],
+    [("yaleb10", 2, "SSM", 93.6), ("ar20", 2, "IPM", 81.0), ("usps1000", 2, "SVDM", 90.3)],
 )
 def test_fu_et_als_best_accuracy_is_reached(data, name, method, affinity, published):
     scores = next(found for a, found, _ in cells(name, TABLES[name][method]) if a == affinity)

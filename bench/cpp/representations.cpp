@@ -8,12 +8,14 @@
 #include "representation/l0_ssc.hpp"
 #include "representation/latlrr.hpp"
 #include "representation/lrr.hpp"
+#include "representation/lrrsc_published.hpp"
 #include "representation/lrsc.hpp"
 #include "representation/lsr.hpp"
 #include "representation/omp.hpp"
 #include "representation/scufs.hpp"
 #include "representation/smr.hpp"
 #include "representation/ssc_admm.hpp"
+#include "representation/ssc_published.hpp"
 
 namespace subspan::bench {
 namespace {
@@ -58,12 +60,23 @@ void add_representations() {
     const double weight = 20 / x.colwise().lpNorm<1>().maxCoeff();
     return ssc_admm(x, {.loss = {.l1 = weight}, .stop = {2000, 1e-3}});
   });
+  add_solver("ssc_published", [](const View& x) {
+    return published_ssc(x, {100, coherences(x).minCoeff(), {}, false, {199, 2e-4}});
+  });
+  add_solver("ssc_published_outliers", [](const View& x) {
+    const double weight = 20 / x.colwise().lpNorm<1>().maxCoeff();
+    const Vector peaks = x.cwiseAbs().colwise().maxCoeff() / weight;
+    const double coherence = coherences(x).cwiseMax(peaks).minCoeff();
+    return published_ssc(x, {20, coherence, weight, false, {149, 2e-4}});
+  });
   add_solver("ensc",
              [](const View& x) { return lasso(x, {0.02, true, 1.0 / 9, false, {200, 1e-3}}); });
   add_solver("omp", [](const View& x) { return omp(x, {0, x.cols()}, {10, 1e-6}, kCacheBytes); });
   add_solver("l0ssc", l0_with_identity);
   add_solver("lrr", [](const View& x) { return lrr(x, {3, false, x.cols(), {10000, 1e-5}}); });
   add_solver("lrrsc", [](const View& x) { return lrr(x, {3, true, x.cols(), {10000, 1e-5}}); });
+  add_solver("lrrsc_published",
+             [](const View& x) { return published_lrrsc(x, {3, x.cols(), {500, 1e-6}}); });
   add_solver("lrsc", [](const View& x) { return lrsc(x, {.tau = 30}); });
   add_solver("latlrr", [](const View& x) {
     return latlrr(x, {3 / std::sqrt(double(x.rows())), {1000, 1e-3}});

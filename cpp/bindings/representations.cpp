@@ -6,10 +6,12 @@
 #include "representation/fscnn.hpp"
 #include "representation/latlrr.hpp"
 #include "representation/lrr.hpp"
+#include "representation/lrrsc_published.hpp"
 #include "representation/lrsc.hpp"
 #include "representation/scufs.hpp"
 #include "representation/smr.hpp"
 #include "representation/ssc_admm.hpp"
+#include "representation/ssc_published.hpp"
 
 namespace subspan::bindings {
 
@@ -29,6 +31,23 @@ void bind_representations(py::module_& module) {
         return run([&, x = dense_view(x)] { return lrr(x, options); });
       },
       "x"_a, "lam"_a, "symmetric"_a, "dictionary_rank"_a, "max_iter"_a, "tol"_a);
+
+  module.def(
+      "published_lrrsc",
+      [](py::handle x, double lambda, Index dictionary_rank, Index max_iter, double tol) {
+        const PublishedLrrscOptions options{lambda, dictionary_rank, {max_iter, tol}};
+        return run([&, x = dense_view(x)] { return published_lrrsc(x, options); });
+      },
+      "x"_a, "lam"_a, "dictionary_rank"_a, "max_iter"_a, "tol"_a);
+
+  module.def(
+      "published_ssc",
+      [](py::handle x, double alpha, double coherence, std::optional<double> outliers, bool affine,
+         Index max_iter, double tol) {
+        const PublishedSscOptions options{alpha, coherence, outliers, affine, {max_iter, tol}};
+        return run([&, x = dense_view(x)] { return published_ssc(x, options); });
+      },
+      "x"_a, "alpha"_a, "coherence"_a, "outliers"_a, "affine"_a, "max_iter"_a, "tol"_a);
 
   module.def(
       "ssc_admm",

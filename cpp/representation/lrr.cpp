@@ -1,8 +1,8 @@
 #include "representation/lrr.hpp"
 
-#include "linalg/lapack.hpp"
 #include "linalg/products.hpp"
 #include "optimise/proximal.hpp"
+#include "optimise/symmetric_low_rank.hpp"
 
 // With A = UΣVᵀ, the error depends on C through W = VᵀC alone: column j's is the length of
 // Σ(v_j − w_j), together with what A leaves of x_j. ADMM on the constraint VᵀC = W then has two
@@ -30,44 +30,15 @@ class FreeStep {
   Svd svd_;
 };
 
-// For a symmetric C = Q diag(θ) Qᵀ, a proximal gradient step: it thresholds the eigenvalues of
-// M = C + (VD + DᵀVᵀ)/2, where D is what VᵀC lacks of the target.
-class SymmetricStep {
+// For a symmetric C, a proximal gradient step along what VᵀC lacks of the target.
+class SymmetricStep : public SymmetricLowRank {
  public:
-  explicit SymmetricStep(const Matrix& vt)
-      : vt_(vt), qt_(0, vt.cols()), image_(Matrix::Zero(vt.rows(), vt.cols())) {}
+  using SymmetricLowRank::SymmetricLowRank;
 
-  Matrix operator()(const Matrix& target, double threshold) {
-    // M = Fᵀ S F for F = [Qᵀ; Vᵀ; D], and S only scales and swaps blocks of rows.
-    const Index rank = theta_.size(), r = vt_.rows(), n = vt_.cols();
-    Matrix f(rank + 2 * r, n);
-    f << qt_, vt_, target - image_;
-    const auto times_s = [&](const Matrix& a) {
-      Matrix out(a.rows(), a.cols());
-      out << theta_.asDiagonal() * a.topRows(rank), a.bottomRows(r) / 2, a.middleRows(rank, r) / 2;
-      return out;
-    };
-    Eigenpairs pairs;
-    if (4 * f.rows() > 3 * n) {
-      pairs = eigh_beyond(lower_product<double>(f.transpose(), times_s(f)), threshold, true);
-      qt_ = pairs.vectors.transpose();
-    } else {
-      // With FFᵀ = LLᵀ, an eigenpair (θ, w) of LᵀSL gives M's eigenvector FᵀSLw/θ.
-      const Matrix l = semidefinite_factor(gram(f.transpose()), 1e-15), sl = times_s(l);
-      pairs = eigh_beyond(lower_product<double>(l.transpose(), sl), threshold, true);
-      pairs.vectors *= pairs.values.cwiseInverse().asDiagonal();
-      qt_ = product(product(sl, pairs.vectors).transpose(), f);
-    }
-    theta_ = pairs.values.array() - threshold * pairs.values.array().sign();
-    return image_ = product(Matrix(product(vt_, qt_.transpose()) * theta_.asDiagonal()), qt_);
+  const Matrix& operator()(const Matrix& target, double threshold) {
+    move_and_shrink(target - image(), threshold);
+    return image();
   }
-  double nuclear_norm() const { return theta_.lpNorm<1>(); }
-  Factored coefficients() const { return {qt_, theta_.asDiagonal() * qt_}; }
-
- private:
-  const Matrix& vt_;
-  Matrix qt_, image_;
-  Vector theta_;
 };
 
 struct Sums {

@@ -124,6 +124,18 @@ def smr(x: Dense, lam: float, neighbors: int, epsilon: float) -> Factors: ...
 def lrr(
     x: Dense, lam: float, symmetric: bool, dictionary_rank: int, max_iter: int, tol: float
 ) -> Solution[Factors]: ...
+def published_lrrsc(
+    x: Dense, lam: float, dictionary_rank: int, max_iter: int, tol: float
+) -> Solution[Factors]: ...
+def published_ssc(
+    x: Dense,
+    alpha: float,
+    coherence: float,
+    outliers: float | None,
+    affine: bool,
+    max_iter: int,
+    tol: float,
+) -> Solution[Sparse]: ...
 def ssc_admm(
     x: Dense, l1: float, l2: float, ridge: float, affine: bool, max_iter: int, tol: float
 ) -> Solution[Sparse]: ...

@@ -43,17 +43,42 @@ def smr(X, lam, n_neighbors, epsilon):
     return solve_sylvester(gram, smoothness, gram).T
 
 
-def lrrsc(X, lam):
+def ssc(X, alpha, outliers=False, affine=False, max_iter=None, tol=2e-4):
+    """The published ADMM, on the whole dictionary. Returns C and the number of iterations."""
+    n, d = X.shape
+    atoms = np.vstack([X, np.eye(d) * np.abs(X).sum(axis=1).max() / alpha]) if outliers else X
+    is_other, is_sample = 1 - np.eye(n, len(atoms)), 1.0 * (np.arange(len(atoms)) < n)
+    weight = 1 / np.abs(X @ atoms.T * is_other).max(axis=1).min()
+    system = weight * atoms @ atoms.T + np.eye(len(atoms)) + affine * np.outer(is_sample, is_sample)
+    inverse = np.linalg.inv(system)
+    C, copy_dual, fit_dual, sum_dual = 0 * is_other, 0 * is_other, 0 * X, np.zeros(n)
+    count, error = 0, np.inf
+    while count < (max_iter or (149 if outliers else 199)) and error > tol:
+        pull = weight * (X + fit_dual) @ atoms.T + affine * np.outer(1 - sum_dual, is_sample)
+        Z = (pull + C - copy_dual) @ inverse * is_other
+        C = soft(Z + copy_dual, 1 / alpha)
+        copy_dual += Z - C
+        sum_dual += Z @ is_sample - 1
+        count, error = count + 1, max(np.abs(Z - C).max(), affine * np.abs(Z @ is_sample - 1).max())
+        if outliers:
+            misfit, clean = X - Z @ atoms, X - Z[:, n:] @ atoms[n:]
+            fit_dual += misfit
+            error = max(error, *np.linalg.norm(misfit, axis=1) / np.linalg.norm(clean, axis=1))
+    return C[:, :n], count
+
+
+def lrrsc(X, lam, dictionary=None):
     """The published inexact ALM, with a symmetric eigendecomposition for its threshold step."""
     X, n = X.T, len(X)
-    inverse = np.linalg.inv(X.T @ X + np.eye(n))
+    A = X if dictionary is None else dictionary.T
+    inverse = np.linalg.inv(A.T @ A + np.eye(n))
     C, copy_dual, errors, fit_dual = np.zeros((n, n)), np.zeros((n, n)), 0 * X, 0 * X
     for mu in np.minimum(1e-2 * 1.1 ** np.arange(500), 1e10):
         target = C + copy_dual / mu
         values, vectors = np.linalg.eigh((target + target.T) / 2)
         J = (vectors * soft(values, 1 / mu)) @ vectors.T
-        C = inverse @ (X.T @ (X - errors + fit_dual / mu) + J - copy_dual / mu)
-        residual = X - X @ C
+        C = inverse @ (A.T @ (X - errors + fit_dual / mu) + J - copy_dual / mu)
+        residual = X - A @ C
         errors = residual + fit_dual / mu
         errors *= np.maximum(1 - lam / mu / np.linalg.norm(errors, axis=0).clip(1e-300), 0)
         if max(np.abs(residual - errors).max(), np.abs(C - J).max()) < 1e-6:

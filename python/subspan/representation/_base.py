@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypedDict, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,7 +16,7 @@ from subspan import _core
 from subspan._data.arrays import dense, for_core, in_safe_range, take_columns, used_columns
 from subspan._data.checks import check_samples
 from subspan._data.coefficients import Coefficients, Factored, SparseRidge, from_core
-from subspan._data.parameters import COUNT, NON_NEGATIVE, Rule, check_parameters
+from subspan._data.parameters import COUNT, NON_NEGATIVE, NONE, Rule, check_parameters
 from subspan._protocols import Solved
 from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
@@ -27,6 +27,22 @@ from subspan.affinity import Affinity
 _Result = TypeVar("_Result")
 
 STOP_RULES = {"max_iter": COUNT, "tol": NON_NEGATIVE}
+# For a method with several solvers, each of which has its own defaults.
+OPTIONAL_STOP_RULES = {name: rule | NONE for name, rule in STOP_RULES.items()}
+
+
+class Stop(TypedDict):
+    """When an iterative solver stops."""
+
+    max_iter: int
+    tol: float
+
+
+def stop_rule(max_iter: int | None, tol: float | None, default: Stop) -> Stop:
+    """The caller's limits, with the solver's own in place of None."""
+    return Stop(
+        max_iter=max_iter or default["max_iter"], tol=default["tol"] if tol is None else tol
+    )
 
 
 class Representation(Estimator, ABC):
@@ -135,12 +151,19 @@ class Representation(Estimator, ABC):
         return run(call, type(self).__name__)
 
     def _record(
-        self, solution: "_core.Solution[Matrix | _core.Factors]", scale: float = 1
+        self,
+        solution: "_core.Solution[Matrix | _core.Factors]",
+        scale: float = 1,
+        *,
+        may_end_at_cap: bool = False,
     ) -> Coefficients:
-        """Keep an iterative solver's history, and return its coefficients."""
+        """Keep an iterative solver's history, and return its coefficients.
+
+        A published solver is meant to end at its authors' cap, so that gives no warning.
+        """
         self.objective_history_: Dense = scale * solution.objective
         self.n_iter_ = len(solution.objective)
-        if not solution.converged:
+        if not (solution.converged or may_end_at_cap):
             warnings.warn(
                 f"{type(self).__name__} stopped after {self.n_iter_} iterations, before it reached "
                 "its tolerance. Raise max_iter or tol.",

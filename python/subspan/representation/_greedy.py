@@ -37,12 +37,16 @@ class OMP(PerSample):
     Each step takes the other sample with the largest cosine to the residual, and refits by least
     squares. ``X ≈ coef_ @ X``. No n x n matrix is held beyond the cache.
 
+    On noisy data the graph falls apart as the samples grow in number: the nearest neighbour takes
+    most of the weight, and the later steps fit noise. `EnSC` suits such data.
+
     Parameters
     ----------
     n_nonzero : int, default 10
         About the subspaces' dimension is best.
     tol : float, default 1e-6
-        A sample stops once its residual is this share of its length.
+        A sample stops once its residual is this share of its length. The `thr` of You's toolbox
+        bounds the squared residual, so on unit rows ``tol = sqrt(thr)``.
     screening : bool or "auto", default "auto"
         Finds each step's sample by a neighbour search if there are at most 128 features. With more,
         it searches all samples only now and then, and takes the steps between from a shortlist of

@@ -24,9 +24,11 @@ class LRSC(Representation):
         The weight of the fit: C keeps A's singular values above ``1/√tau``. The default is 30
         over the rows' mean squared length. The authors' ``100 / ‖X‖₂²`` keeps too few on images.
     alpha : float, optional
-        Turns on the term for dense noise. The authors take ``tau / 2``.
+        Turns on the term for dense noise. The authors take ``tau / 2``. Their `lrsc_noisy`
+        approximates the threshold on the singular values, which is exact here, so its C differs.
     gamma : float, optional
         Turns on the term for gross errors, which needs `alpha` and alternates between A and E.
+        The problem is then not convex, and the result need not be its optimum.
     max_iter : int, default 500
     tol : float, default 1e-4
         Bounds the objective's relative change.
