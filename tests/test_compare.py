@@ -1,16 +1,35 @@
+import json
+import shutil
+import subprocess
+from collections import Counter
+from xml.etree import ElementTree
+
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from markdown_it import MarkdownIt
+from scipy.sparse import csr_array, dok_array
+from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans, SpectralClustering
+from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
 
-from subspan import SubspaceClustering, compare
+from subspan import SubspaceClustering, affinity, compare, representation
 from subspan._select import constants
 from subspan.datasets import make_subspaces
-from subspan.metrics import clustering_accuracy
-from subspan.representation import LSR
+from subspan.metrics import cluster_quality, clustering_accuracy
+from subspan.representation import LSR, OMP, SCUFS, Representation
 
 X, Y = make_subspaces(150, 12, 5, 4, noise=0.4, random_state=0)
+SETS = {"noisy": (X, Y), "clean": make_subspaces(60, 20, 3, 2, noise=0.01, random_state=1)}
+ODD_NAMES = [
+    r"a&b 5% $x^2$ #1 _{y}_ ~ \input{z}",
+    r"[x](y) *a* **b** `c` <b>d</b> &amp; ~~e~~ | \| \\",
+    "* -- ,, !` '' \"q\" www.a.org",
+    "λ = 1, ℓ₁, é",
+]
 
 
 class Counted:
@@ -111,6 +130,19 @@ def test_workers_give_the_same_table(capsys):
         ({"y": Y[1:]}, "149 labels for 150"),
         ({"representations": ["lsr", "lrs"]}, "'lrs'"),
         ({"affinities": []}, "affinities is empty"),
+        ({"representations": []}, "representations is empty"),
+        ({"representations": [KMeans()]}, "in baselines"),
+        ({"baselines": [KMeans]}, "instances with a fit_predict"),
+        ({"X": {}}, "at least one"),
+        ({"X": SETS, "y": Y}, "y is left out"),
+        ({"X": SETS | {"bare": X}}, "'bare'"),
+        ({"X": SETS | {"short": (X, Y[1:])}}, "'short': y has 149"),
+        ({"X": SETS, "n_components": 15}, "'noisy': n_components"),
+        ({"X": SETS, "n_clusters": {"nosy": 2}}, "'nosy'"),
+        ({"y": Y, "affinities": "precomputed"}, "square"),
+        ({"X": np.abs(X @ X.T), "affinities": "precomputed"}, "without y"),
+        ({"affinities": ["precomputed", "sm"]}, "X is a graph"),
+        ({"affinities": "precomputed", "representations": "lsr"}, "X is a graph"),
         ({"n_seeds": 0}, "n_seeds"),
         ({"n_clusters": 151}, "n_clusters"),
         ({"normalize": "yes"}, "normalize"),
@@ -121,3 +153,181 @@ def test_workers_give_the_same_table(capsys):
 def test_bad_arguments_fail_before_any_work(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         compare(**{"X": X, **arguments})
+
+
+def scores(result):
+    return result.to_pandas().filter(regex="^(?!.*seconds|dataset)")
+
+
+def test_several_data_sets_give_the_rows_of_separate_calls():
+    methods = {"representations": ["lsr", "auto"], "affinities": "own", "baselines": KMeans()}
+    result = compare(SETS, n_clusters={"noisy": 4}, **methods)
+    assert result.datasets == ["noisy", "clean"]
+    for name, count in ("noisy", 4), ("clean", None):
+        alone = compare(*SETS[name], count, **methods)
+        pd.testing.assert_frame_equal(scores(result.on(name)), scores(alone))
+    assert [row["n_clusters"] for row in result] == [4] * 3 + [3] * 3
+    assert result.grid("nmi_mean")[:2] == (["LSR", "Auto", "KMeans"], ["noisy", "clean"])
+    assert json.loads(json.dumps(result))[0]["method"] == "LSR"
+    with pytest.raises(ValueError, match="own best"):
+        _ = result.best
+    with pytest.raises(ValueError, match="'clean'"):
+        result.on("other")
+
+
+def test_a_list_of_pairs_is_several_data_sets_and_other_containers_are_one():
+    pair = {"representations": "lsr", "affinities": "sm"}
+    assert compare(list(SETS.values()), **pair).datasets == ["Set 1", "Set 2"]
+    for samples in dok_array(X), X[:, :2].tolist():
+        assert compare(samples, Y, **pair).datasets == [""]
+
+
+def test_all_methods_have_their_own_affinities_and_the_papers_names():
+    samples, y = SETS["clean"]
+    result = compare(samples, y, representations="all", n_seeds=1)
+    rows = {row["method"]: row for row in result}
+    assert len(rows) == len(representation.__all__)  # "auto" takes the place of the base class.
+    assert {"SSC-OMP", "SC-UFS", "EnSC", "ℓ0-SSC", "FSC-NN", "LatLRR", "Auto"} < set(rows)
+    assert not any(row["error"] for row in result)
+    own, named = compare(X, Y, representations="omp", affinities=["own", OMP().default_affinity()])
+    assert own["nmi_mean"] == named["nmi_mean"]
+    assert rows["SSC-OMP"]["representation"] == "omp"
+    assert "±" not in result.to_markdown()
+    crossed = compare(samples, y, representations="lsr", affinities="all")
+    assert len(crossed) == len(affinity.__all__) - 1
+
+
+def test_labels_are_unique_and_the_callers_own_stay_as_they_are():
+    stages = [SCUFS(laplacian=True), OMP(3), "lsr", LSR()]
+    result = compare(*SETS["clean"], representations=stages, affinities="own")
+    expected = ["SC-UFS(L)", "SSC-OMP(n_nonzero=3)", "LSR", "LSR #4"]
+    assert [row["method"] for row in result] == expected
+    assert compare(X, Y, representations={"OMP": "omp"})[0]["method"] == "OMP + SM"
+
+
+@pytest.mark.parametrize("n", [150, 400], ids=["whole", "after a trial"])
+def test_what_auto_chose_repeats_its_fit(n, monkeypatch):
+    monkeypatch.setattr(constants, "TRIAL_ROWS", 300)
+    samples, y = make_subspaces(n, 12, 5, 4, noise=0.4, random_state=0)
+    stages = {"representations": ["auto", "lsr"], "affinities": ["auto", "sm"]}
+    result = compare(samples, y, **stages, n_seeds=1)
+    assert [bool(row["chosen"]) for row in result] == [True, True, True, False]
+    assert result[0]["chosen"] in repr(result)
+    for row in result[:3]:
+        chosen = eval(f"dict({row['chosen']})", vars(representation) | vars(affinity))
+        labels = SubspaceClustering(5, **{"random_state": 0} | chosen).fit_predict(samples)
+        assert adjusted_rand_score(y, labels) == pytest.approx(row["ari_mean"])
+
+
+@pytest.mark.parametrize("n", [150, 600], ids=["whole", "after a trial"])
+@pytest.mark.parametrize("count", [None, "auto"])
+def test_auto_solves_nothing_twice(n, count, monkeypatch):
+    monkeypatch.setattr(constants, "TRIAL_ROWS", 300)
+    solves, solve = Counter(), Representation.solved
+
+    def counted(stage, rows):
+        solves[repr(stage), rows.tobytes()] += 1
+        return solve(stage, rows)
+
+    monkeypatch.setattr(Representation, "solved", counted)
+    samples, y = make_subspaces(n, noise=0.1, random_state=0)
+    compare(samples, y, count, representations="auto", affinities=["ssm", "auto", "snn"])
+    assert set(solves.values()) == {1}
+
+
+def test_baselines_get_the_seeds_and_the_number_of_clusters():
+    given = {
+        KMeans(n_init=1): lambda seed: KMeans(5, n_init=1, random_state=seed),
+        KMeans(3, random_state=9): lambda seed: KMeans(3, random_state=seed),
+        GaussianMixture(): lambda seed: GaussianMixture(5, random_state=seed),
+        AgglomerativeClustering(): lambda seed: AgglomerativeClustering(5),
+        DBSCAN(0.8): lambda seed: DBSCAN(0.8),
+        make_pipeline(PCA(4), KMeans()): lambda seed: make_pipeline(
+            PCA(4), KMeans(5, random_state=seed)
+        ),
+    }
+    before = repr(list(given))
+    result = compare(X, Y, representations=[], baselines=list(given), n_seeds=3)
+    for row, make in zip(result, given.values(), strict=True):
+        found = [clustering_accuracy(Y, make(seed).fit_predict(X)) for seed in range(3)]
+        assert row["accuracy_mean"] == pytest.approx(np.mean(found))
+        assert row["accuracy_std"] == pytest.approx(np.std(found))
+    assert result[-1]["method"] == "PCA(n_components=4) + KMeans"
+    assert repr(list(given)) == before
+
+
+def test_a_baseline_can_fail_but_cannot_change_the_data():
+    class Vandal:
+        def fit_predict(self, X):
+            X[:] = 0
+            return [0, 1]
+
+    samples = X.copy()
+    result = compare(samples, Y, representations=[], baselines=[Vandal(), KMeans()])
+    assert "2 labels for 150" in result[0]["error"]
+    assert result.best["method"] == "KMeans"
+    assert np.array_equal(samples, X)
+
+
+def test_without_labels_a_baseline_gets_its_quality():
+    samples = np.vstack([SETS["clean"][0]] * 2)
+    (row,) = compare(samples, None, 3, representations=[], baselines=KMeans(), n_seeds=1)
+    expected = cluster_quality(samples, KMeans(3, random_state=0).fit_predict(samples))
+    assert row["quality_mean"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("container", [np.array, csr_array])
+def test_a_precomputed_graph_is_cut_beside_the_baselines(container):
+    graph = container((X @ X.T) ** 4)
+    peer = SpectralClustering(affinity="precomputed")
+    ours, theirs = compare(graph, Y, affinities="precomputed", baselines=peer, n_seeds=1)
+    for row, model in (ours, SubspaceClustering(affinity="precomputed")), (theirs, peer):
+        labels = model.set_params(n_clusters=5, random_state=0).fit_predict(graph)
+        assert row["accuracy_mean"] == clustering_accuracy(Y, labels)
+
+
+@pytest.fixture(scope="module")
+def oddly_named():
+    stages = dict(zip(ODD_NAMES, ["lsr", "omp", "smr", Broken()], strict=True))
+    sets = dict(zip(ODD_NAMES, SETS.values(), strict=False))
+    return compare(sets, representations=stages, affinities="own")
+
+
+def expected_cells(result):
+    """For each method, each data set's text and whether it is the best."""
+    frame = result.to_pandas()
+    best = frame.groupby("dataset").nmi_mean.transform("max")
+    cells = [
+        (f"{100 * r.nmi_mean:.1f} ± {100 * r.nmi_std:.1f}", abs(r.nmi_mean - top) < 1e-9)
+        for r, top in zip(frame.itertuples(), best, strict=True)
+    ]
+    return [cells[i::4] for i in range(3)] + [[("–", False)] * 2]
+
+
+def test_the_markdown_renders_with_names_as_text_and_the_best_in_bold(oddly_named):
+    page = MarkdownIt("js-default", {"html": True}).render(oddly_named.to_markdown("nmi"))
+    head, *body = ElementTree.fromstring(page).iter("tr")
+    assert [cell.text for cell in head] == ["Method", *ODD_NAMES[:2]]
+    assert [row[0].text for row in body] == ODD_NAMES
+    found = [[("".join(c.itertext()), c.find("strong") is not None) for c in r[1:]] for r in body]
+    assert found == expected_cells(oddly_named)
+
+
+def test_the_latex_has_the_best_in_bold(oddly_named):
+    lines = oddly_named.to_latex("nmi_mean").splitlines()[4:-2]
+    for line, cells in zip(lines, expected_cells(oddly_named), strict=True):
+        texts = [rf"\textbf{{{text}}}" if is_best else text for text, is_best in cells]
+        expected = " & ".join(texts).replace("±", r"$\pm$").replace("–", "--")
+        assert line.endswith(rf" & {expected} \\")
+    assert r"a\&b 5\% \$x\textasciicircum{}2\$ \#1 \_\{y\}\_" in lines[0]
+    with pytest.raises(ValueError, match="'nmi'"):
+        oddly_named.to_latex("error")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles(oddly_named, tmp_path):
+    page = rf"\documentclass{{article}}\begin{{document}}{oddly_named.to_latex()}\end{{document}}"
+    (tmp_path / "table.tex").write_text(page, "utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "table.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert done.returncode == 0, done.stdout

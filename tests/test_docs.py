@@ -64,7 +64,7 @@ def test_links(page):
     ("command", "expected"),
     [
         ("quickstart.py", r"SubspaceClustering +accuracy 100"),
-        ("faces.py CroppedYale", r"(?s): (100|9[5-9])\.\d% right.*lrrsc +svdm +(1\.0|0\.9[5-9])"),
+        ("faces.py CroppedYale", r"(?s): (100|9[5-9])\.\d% right.*LRRSC \+ SVDM +(1\.0|0\.9[5-9])"),
         ("motion.py Hopkins155", r"The default: mean error [0-2]\.\d+% over 1 "),
         ("feature_selection.py", r"selected ones: 100"),
         ("own_stage.py", r"Accuracy: (100|99)"),

@@ -4,6 +4,7 @@ import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array, diags_array
+from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits
 from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import NearestNeighbors
@@ -68,6 +69,17 @@ def test_comparisons_show_names_as_text_and_failures(ax, draw):
     assert sum("failed" in text.get_text() for text in ax.texts) == 2
     with pytest.raises(ValueError, match="accuracy_mean"):
         draw(result, "error", ax)
+
+
+@pytest.mark.parametrize("draw", [plot.heatmap, plot.bars])
+def test_several_data_sets_are_drawn_against_the_methods(ax, draw):
+    sets = {"$a^^$": (X, Y), "b": (X[:, :3], Y)}
+    result = compare(sets, representations="omp", affinities="own", baselines=KMeans())
+    draw(result, ax=ax)
+    values = picture(ax).T.ravel() if ax.images else [bar.get_height() for bar in ax.patches]
+    assert_allclose(values, [row["accuracy_mean"] for row in result])
+    names = ax.get_yticklabels() if ax.images else ax.get_xticklabels()
+    assert [name.get_text() for name in names] == ["SSC-OMP", "KMeans"]
 
 
 @pytest.mark.parametrize("order", ["C", "F"])

@@ -27,11 +27,11 @@ class Table(list[dict[str, Any]]):
         return []
 
     def __repr__(self) -> str:
-        lines = [[_printable(cell) for cell in line] for line in self._lines()]
+        lines = [[printable(cell) for cell in line] for line in self._lines()]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
         text = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
-        return "\n".join([*text, *map(_printable, self._notes())])
+        return "\n".join([*text, *map(printable, self._notes())])
 
     def _repr_html_(self) -> str:
         def element(tag: str, text: str) -> str:
@@ -51,5 +51,6 @@ def shown(value: object) -> str:
     return f"{value:.3f}" if isinstance(value, float) else " ".join(str(value).split())
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """Text whose control characters are spelt out."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

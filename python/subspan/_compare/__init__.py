@@ -1,1 +1,1 @@
-"""A study of many pairs of stages."""
+"""A study of many methods on one data set or several."""

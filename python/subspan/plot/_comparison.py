@@ -3,12 +3,14 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from subspan._compare.comparison import Comparison
+from subspan._compare.comparison import Comparison, title
+from subspan._compare.names import label_of
+from subspan._types import Dense
 from subspan.plot._shared import axes_or_new, plain
 
 
 def heatmap(comparison: Comparison, metric: str | None = None, ax: Axes | None = None) -> Axes:
-    """One cell for each pair of a representation and an affinity.
+    """One cell for each representation with each affinity, or each method on each data set.
 
     Parameters
     ----------
@@ -18,10 +20,11 @@ def heatmap(comparison: Comparison, metric: str | None = None, ax: Axes | None =
     ax : Axes, optional
     """
     metric = metric or comparison.metric
-    rows, columns, values = comparison.grid(metric)
+    rows, columns, values = _grid(comparison, metric)
+    down, across = _axes(comparison)
     ax = axes_or_new(ax, (3 + 0.9 * len(columns), 1.5 + 0.5 * len(rows)))
     image = ax.imshow(values, "viridis", aspect="auto")
-    ax.figure.colorbar(image, ax=ax, label=_title(metric))
+    ax.figure.colorbar(image, ax=ax, label=title(metric))
     lowest, highest = image.get_clim()
     for (row, column), value in np.ndenumerate(values):
         is_dark = value < 0.4 * lowest + 0.6 * highest
@@ -29,14 +32,15 @@ def heatmap(comparison: Comparison, metric: str | None = None, ax: Axes | None =
         ax.text(column, row, text, ha="center", va="center", color="white" if is_dark else "black")
     ax.set_yticks(range(len(rows)), map(plain, rows))
     _name_columns(ax, columns)
-    ax.set(xlabel="Affinity", ylabel="Representation")
+    ax.set(xlabel=across, ylabel=down)
     return ax
 
 
 def bars(comparison: Comparison, metric: str | None = None, ax: Axes | None = None) -> Axes:
     """Fu et al.'s chart: for each representation, one bar for each affinity.
 
-    A mean has whiskers of one standard deviation over the seeds.
+    With baselines or several data sets, each method has one bar for each data set. A mean has
+    whiskers of one standard deviation over the seeds.
 
     Parameters
     ----------
@@ -46,7 +50,8 @@ def bars(comparison: Comparison, metric: str | None = None, ax: Axes | None = No
     ax : Axes, optional
     """
     metric = metric or comparison.metric
-    rows, columns, values = comparison.grid(metric)
+    rows, columns, values = _grid(comparison, metric)
+    down, across = _axes(comparison)
     spread = comparison.grid(metric.replace("_mean", "_std"))[2] if "_mean" in metric else None
     ax = axes_or_new(ax, (max(6, 2 + 0.25 * values.size), 3.8))
     width, groups = 0.8 / len(columns), []
@@ -56,12 +61,24 @@ def bars(comparison: Comparison, metric: str | None = None, ax: Axes | None = No
         groups.append(ax.bar(places, values[:, index], width, yerr=whiskers))
         for place in places[np.isnan(values[:, index])]:
             ax.text(place, 0, " failed", rotation=90, ha="center", va="bottom", fontsize="small")
-    ax.legend(
-        groups, map(plain, columns), title="Affinity", loc="upper left", bbox_to_anchor=(1, 1)
-    )
+    if any(columns):
+        ax.legend(
+            groups, map(plain, columns), title=across, loc="upper left", bbox_to_anchor=(1, 1)
+        )
     _name_columns(ax, rows)
-    ax.set(xlabel="Representation", ylabel=_title(metric), xlim=(-0.5, len(rows) - 0.5))
+    ax.set(xlabel=down, ylabel=title(metric), xlim=(-0.5, len(rows) - 0.5))
     return ax
+
+
+def _grid(comparison: Comparison, metric: str) -> tuple[list[str], list[str], Dense]:
+    rows, columns, values = comparison.grid(metric)
+    if comparison.is_crossed:
+        return [*map(label_of, rows)], [*map(label_of, columns)], values
+    return rows, columns, values
+
+
+def _axes(comparison: Comparison) -> tuple[str, str]:
+    return ("Representation", "Affinity") if comparison.is_crossed else ("Method", "Data set")
 
 
 def _name_columns(ax: Axes, names: list[str]) -> None:
@@ -69,8 +86,3 @@ def _name_columns(ax: Axes, names: list[str]) -> None:
     if max(map(len, names)) > 9:
         for label in ax.get_xticklabels():
             label.set(rotation=25, horizontalalignment="right")
-
-
-def _title(metric: str) -> str:
-    name, *rest = metric.split("_")
-    return ", ".join([name.upper() if name in ("nmi", "ari") else name.capitalize(), *rest])
