@@ -10,6 +10,8 @@ from subspan._data.coefficients import Factored
 from subspan._estimator import SubspaceClustering
 from subspan._runtime.memory import TooLargeError
 
+__version__ = "0.2.0"
+
 __all__ = [
     "Comparison",
     "Factored",
