@@ -187,7 +187,7 @@ def test_all_methods_have_their_own_affinities_and_the_papers_names():
     result = compare(samples, y, representations="all", n_seeds=1)
     rows = {row["method"]: row for row in result}
     assert len(rows) == len(representation.__all__)  # "auto" takes the place of the base class.
-    assert {"SSC-OMP", "SC-UFS", "EnSC", "ℓ0-SSC", "FSC-NN", "LatLRR", "Auto"} < set(rows)
+    assert {"SSC-OMP", "SC-UFS", "EnSC", "L0-SSC", "FSC-NN", "LatLRR", "Auto"} < set(rows)
     assert not any(row["error"] for row in result)
     own, named = compare(X, Y, representations="omp", affinities=["own", OMP().default_affinity()])
     assert own["nmi_mean"] == named["nmi_mean"]

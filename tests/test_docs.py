@@ -30,6 +30,8 @@ def files(tmp_path, monkeypatch):
     X, y = make_subspaces(60, 1024, 3, noise=0.1, random_state=0)
     savemat("ORL_32x32.mat", {"fea": X, "gnd": y})
     savemat("3-sources.mat", {"bbc": X, "reuters": X[:, :50], "truth": y})
+    for name, width in ("faces", 20), ("digits", 25), ("objects", 30):
+        savemat(f"{name}.mat", {"fea": X[:, :width], "gnd": y})
     Path("Hopkins155").mkdir()
     savemat(
         "Hopkins155/1R2RC_truth.mat", {"x": X[:, :60].reshape(60, 3, 20).swapaxes(0, 1), "s": y}

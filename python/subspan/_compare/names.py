@@ -13,7 +13,7 @@ _CLASSES = {name.lower(): name for name in (*representation.__all__, *affinity._
 _IN_PAPERS = {
     "FSCNN": "FSC-NN",
     "KernelLSR": "KLSR",
-    "L0SSC": "ℓ0-SSC",
+    "L0SSC": "L0-SSC",
     "OMP": "SSC-OMP",
     "SCUFS": "SC-UFS",
     "SCUFS(laplacian=True)": "SC-UFS(L)",
