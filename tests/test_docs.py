@@ -69,6 +69,7 @@ def test_links(page):
         ("faces.py CroppedYale", r"(?s): (100|9[5-9])\.\d% right.*LRRSC \+ SVDM +(1\.0|0\.9[5-9])"),
         ("motion.py Hopkins155", r"The default: mean error [0-2]\.\d+% over 1 "),
         ("feature_selection.py", r"selected ones: 100"),
+        ("how_it_works.py picture.png", r"Self-expression: 100% right\nk-means: [34]\d%"),
         ("own_stage.py", r"Accuracy: (100|99)"),
     ],
 )
