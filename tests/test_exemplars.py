@@ -5,8 +5,7 @@ from scipy.sparse import csr_array
 from sklearn.datasets import load_digits
 
 from subspan import SubspaceClustering
-from subspan._fit.steps import Graph
-from subspan._model.exemplars import find_exemplars
+from subspan._model.exemplars import exemplars_in, find_exemplars
 from subspan.datasets import make_subspaces
 
 
@@ -22,10 +21,9 @@ def test_a_hub_comes_first_and_the_border_and_a_stray_last(container, scale):
     weights = np.zeros((11, 11))
     weights[2, [0, 1, 3, 4]] = weights[7, [5, 6, 8, 9]] = weights[4, 5] = 1
     weights[10, 10] = 100
-    X = np.random.default_rng(0).normal(size=(11, 5))
-    nodes = SubspaceClustering(2, representation="lsr").fit(X)._clusters.graph.nodes
-    graph = Graph(nodes, container(scale * (weights + weights.T)))
-    first, second = find_exemplars(graph, np.repeat([0, 1], [5, 6]))
+    first, second = exemplars_in(
+        container(scale * (weights + weights.T)), np.repeat([0, 1], [5, 6])
+    )
     assert first[[0, -1]].tolist() == [2, 4]
     assert second[[0, -2, -1]].tolist() == [7, 5, 10]
 

@@ -212,3 +212,13 @@ def test_scatter_refuses_bad_arguments(ax, model):
         plot.scatter(model, names=["a", "b"], ax=ax)
     with pytest.raises(ValueError, match="fractions"):
         plot.scatter(model, X[:, 0], ["a"], ax)
+
+
+@pytest.mark.parametrize("container", [np.array, csr_array])
+def test_a_precomputed_graph_is_drawn(container):
+    graph = np.pad((X @ X.T) ** 2, (0, 1))  # The last node has no tie.
+    model = SubspaceClustering(3, affinity="precomputed", outliers=True).fit(container(graph))
+    dots, blocks, values = Figure().subplots(3)
+    assert share_beside_their_own(plot.scatter(model, ax=dots)) > 0.95
+    assert picture(plot.affinity(model, ax=blocks)).sum() == pytest.approx(graph.sum())
+    assert np.sum(plot.eigengap(model, ax=values).lines[0].get_ydata() < 1e-6) == 3

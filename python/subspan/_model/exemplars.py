@@ -18,15 +18,24 @@ def find_exemplars(graph: Graph, node_labels: Integers, count: int = N_EXEMPLARS
 
     Copies of a row share a node, so no two exemplars are copies.
     """
-    weights, order = in_safe_range(graph.weights)[0], graph.nodes.order
+    return _exemplars(graph.weights, node_labels, graph.nodes.counts, graph.nodes.order, count)
+
+
+def exemplars_in(weights: Matrix, labels: Integers, count: int = N_EXEMPLARS) -> list[Integers]:
+    """`find_exemplars` for a symmetric graph whose nodes have no features."""
+    return _exemplars(weights, labels, np.ones(len(labels)), np.arange(len(labels)), count)
+
+
+def _exemplars(
+    weights: Matrix, node_labels: Integers, counts: Dense, order: Integers, count: int
+) -> list[Integers]:
+    weights = in_safe_range(weights)[0]
     degrees = weights.sum(axis=1, dtype=np.float64) - weights.diagonal()
     # Ties follow the nodes' own order, which does not depend on the order of the rows.
     by_cluster = order[np.argsort(node_labels[order], kind="stable")]
     found = []
     for members in np.split(by_cluster, np.bincount(node_labels).cumsum()[:-1]):
-        scores = _typicality(
-            _edges_among(weights, members), degrees[members], graph.nodes.counts[members]
-        )
+        scores = _typicality(_edges_among(weights, members), degrees[members], counts[members])
         found.append(members[np.argsort(-scores.astype(np.float32), kind="stable")[:count]])
     return found
 
