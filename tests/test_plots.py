@@ -189,10 +189,11 @@ def test_other_labels_change_only_the_colours(model):
     plot.scatter(model, ax=own)
     plot.scatter(model, pd.Series(np.array(["T", "B", "NK"])[Y], dtype="category"), ax=classes)
     plot.scatter(model, Y + 1.0, {2: "two"}, renamed)
-    plot.scatter(model, X[:, 0], ax=measure)
+    counts = np.round(100 * X[:, 0])
+    plot.scatter(model, counts, ax=measure)
     assert legend(classes) == ["0: B", "1: NK", "2: T"]
     assert legend(renamed) == ["1: 1", "2: two", "3: 3"]
-    assert_array_equal(np.sort(measure.collections[0].get_array()), np.sort(X[:, 0]))
+    assert_array_equal(np.sort(measure.collections[0].get_array()), np.sort(counts))
     for other in classes, renamed, measure:
         assert_array_equal(other.collections[0].get_offsets(), points(own)[0])
 

@@ -38,8 +38,8 @@ def scatter(
     ----------
     model : fitted SubspaceClustering
     labels : array-like of shape (n_samples,), optional
-        What the colours show. The default is the model's labels, and -1 is grey. Numbers with
-        fractions, such as ``model.confidence_``, get a colour bar.
+        What the colours show. The default is the model's labels, and -1 is grey. Floats, such as
+        ``model.confidence_``, get a colour bar, unless they are consecutive whole numbers.
     names : sequence or dict, optional
         A name for each label but -1, in their sorted order or by label. A name may be a list of
         words, so ``model.top_features(3)`` serves.
@@ -49,7 +49,9 @@ def scatter(
     n = len(model.labels_)
     values = model.labels_ if labels is None else check_labels(labels, n)
     if values.dtype.kind == "f" and np.all((values % 1 == 0) & (np.abs(values) < 2**31)):
-        values = values.astype(int)  # MATLAB stores classes as floats.
+        # MATLAB stores classes as floats. They come in a run, where a gene's counts have gaps.
+        is_run = np.ptp(values) < len(np.unique(values))
+        values = values.astype(int) if is_run or names is not None else values
     groups, codes = np.unique(values, return_inverse=True)
     is_measure = values.dtype.kind == "f"
     if is_measure and names is not None:
