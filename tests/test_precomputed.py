@@ -1,6 +1,9 @@
 """A graph of the caller's own."""
 
 import pickle
+import re
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -224,3 +227,8 @@ def test_answers_about_features_are_refused(name):
 
 def test_n_components_counts_eigenvectors():
     assert model(n_components=7, refine=False).fit(GRAPH).embedding_.shape == (len(X), 7)
+
+
+def test_the_example(capsys):
+    runpy.run_path(str(Path(__file__).parent.parent / "examples/own_graph.py"))
+    assert re.search(r"(?s)Fitted digits: 9.*New digits: (8[5-9]|9)", capsys.readouterr().out)
