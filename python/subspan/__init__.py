@@ -8,6 +8,7 @@ from subspan._compare.comparison import Comparison
 from subspan._compare.study import compare
 from subspan._data.coefficients import Factored
 from subspan._estimator import SubspaceClustering
+from subspan._multiview import MultiViewSubspaceClustering
 from subspan._runtime.memory import TooLargeError
 
 __version__ = "0.2.0"
@@ -15,6 +16,7 @@ __version__ = "0.2.0"
 __all__ = [
     "Comparison",
     "Factored",
+    "MultiViewSubspaceClustering",
     "SubspaceClustering",
     "TooLargeError",
     "affinity",

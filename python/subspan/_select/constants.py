@@ -131,3 +131,18 @@ LEAST_STRONG_COHESION = 0.55
 # Below this cohesion the eigenvalues give the number of clusters, if one gap between them is this
 # many times any that follows.
 CLEAR_COHESION, PLAIN_EIGENGAP = 0.75, 3.0
+
+# Several views.
+
+# A dense view's axes are whitened to this power, down to this share of the largest variance.
+WHITENING, LEAST_WHITENED_VARIANCE = 0.5, 1e-3
+# Its noise is taken to be this multiple of this quantile of the axes' variances.
+NOISE_MULTIPLE, NOISE_QUANTILE = 2, 0.25
+# Sparse views are joined on this many axes, where a view's own covariance counts this much.
+TEXT_AXES, OWN_COVARIANCE = 50, 0.1
+# A view's weight is this power of its agreement, which is measured on this many neighbours.
+WEIGHT_POWER, VIEW_NEIGHBORS = 1.5, 10
+# A sample that a view lacks takes the mean of this many others.
+DONORS = 10
+# A sample is an outlier if it is junk in views that hold more than this share of the weight.
+JUNK_VIEW_SHARE = 0.4

@@ -1,0 +1,191 @@
+"""The estimator for samples that come in several views."""
+
+from collections.abc import Sequence
+from typing import Literal, Self, TypeAlias
+
+from numpy.typing import ArrayLike
+from sklearn.base import ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from subspan._data.scaling import ScalingName
+from subspan._estimator import SubspaceClustering
+from subspan._protocols import AffinityLike, RepresentationLike
+from subspan._runtime.threads import settings
+from subspan._sklearn import Estimator
+from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
+from subspan._views.checks import check_options, check_same_columns, check_views
+from subspan._views.joiner import Joiner
+
+_Views: TypeAlias = "Sequence[MatrixLike | None]"
+_Preparation: TypeAlias = ScalingName | Literal["auto"]
+
+
+class MultiViewSubspaceClustering(ClusterMixin, Estimator):
+    """Cluster samples that are each described in several ways, such as a text in two languages.
+
+    Each view is prepared on its own and weighed, and all are joined into one matrix of
+    coordinates, which `SubspaceClustering` then clusters. The views may be dense or sparse, and of
+    any scales and widths. A sample that is absent from a view has a row of NaN there.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto", default 8
+    view_weights : array-like of shape (n_views,) or "auto", default "auto"
+        Each view's part of the squared distance between samples. "auto" weighs a view by how well
+        the others bear its nearest neighbours out, and drops a view of noise.
+    preparation : str, None or a list with one for each view, default "auto"
+        How a view's entries are scaled first. The names are those of `SubspaceClustering`.
+    representation, affinity, cut, refine, center, n_components, normalize, screen
+        As in `SubspaceClustering`, where they apply to the joined coordinates.
+    outliers, max_samples, min_clusters, max_clusters, self_loops, n_init
+        Likewise.
+    random_state, n_jobs, verbose
+        Likewise. The weights and the coordinates never depend on `random_state`.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+    n_clusters_ : int
+    view_weights_ : ndarray of shape (n_views,)
+        They sum to one.
+    estimator_ : SubspaceClustering
+        Fitted on the coordinates that `join` gives. `subspan.plot` takes it.
+    best_params_, candidates_, count_evidence_, sample_indices_, approximate_
+        As in `SubspaceClustering`.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | Literal["auto"] = 8,
+        *,
+        view_weights: ArrayLike | Literal["auto"] = "auto",
+        preparation: _Preparation | Sequence[_Preparation] = "auto",
+        representation: str | RepresentationLike = "auto",
+        affinity: str | AffinityLike = "auto",
+        cut: Literal["auto", "normalized", "modularity", "compact"] = "auto",
+        refine: bool | Literal["auto"] = "auto",
+        center: bool | Literal["auto"] = "auto",
+        n_components: int | Literal["auto"] | None = "auto",
+        normalize: bool | Literal["auto"] = "auto",
+        screen: bool | Literal["auto"] = "auto",
+        outliers: bool = False,
+        max_samples: int | Literal["auto"] | None = "auto",
+        min_clusters: int = 2,
+        max_clusters: int = 50,
+        self_loops: bool = False,
+        n_init: int | Literal["auto"] = "auto",
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.view_weights = view_weights
+        self.preparation = preparation
+        self.representation = representation
+        self.affinity = affinity
+        self.cut = cut
+        self.refine = refine
+        self.center = center
+        self.n_components = n_components
+        self.normalize = normalize
+        self.screen = screen
+        self.outliers = outliers
+        self.max_samples = max_samples
+        self.min_clusters = min_clusters
+        self.max_clusters = max_clusters
+        self.self_loops = self_loops
+        self.n_init = n_init
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, Xs: _Views, y: object = None) -> Self:
+        """Cluster the samples.
+
+        Parameters
+        ----------
+        Xs : list of array-likes or sparse matrices, each of shape (n_samples, its n_features)
+        y : ignored
+        """
+        shared = self.get_params(deep=False) | {"preparation": None}  # type: ignore[no-untyped-call]
+        del shared["view_weights"]
+        estimator, views = SubspaceClustering(**shared), check_views(Xs)
+        options = check_options(estimator, self.preparation, self.view_weights, len(views.each))
+        with settings(self.n_jobs, bool(self.verbose)):
+            joiner = Joiner(views, *options, self.outliers and self.screen is not False)
+        self.estimator_ = estimator.fit(joiner.fitted_rows)
+        self._joiner, self._columns = joiner, views.columns
+        self.view_weights_: Dense = joiner.weights.copy()
+        self.labels_: Integers = estimator.labels_
+        self.n_clusters_, self.sample_indices_ = estimator.n_clusters_, estimator.sample_indices_
+        self.candidates_, self.count_evidence_ = estimator.candidates_, estimator.count_evidence_
+        self.approximate_ = estimator.approximate_
+        self.best_params_ = estimator.best_params_ | {"preparation": self.preparation}
+        return self
+
+    def fit_predict(self, Xs: _Views, y: object = None) -> Integers:  # type: ignore[override]
+        """`fit`, and return `labels_`."""
+        return self.fit(Xs).labels_
+
+    def join(self, Xs: _Views) -> Dense:
+        """The samples' joined coordinates, of which there are at most 128.
+
+        Parameters
+        ----------
+        Xs : list of array-likes or sparse matrices
+            The views of the fit, in the same order. None stands for one that is absent.
+        """
+        check_is_fitted(self, "labels_")
+        views = check_views(Xs)
+        check_same_columns(views, self._columns)
+        with settings(self.n_jobs, bool(self.verbose)):
+            return self._joiner.join(views)
+
+    def predict(self, Xs: _Views) -> Integers:
+        """`SubspaceClustering.predict` of the coordinates that `join` gives."""
+        return self._fitted().predict(self.join(Xs))
+
+    def score(self, Xs: _Views, y: object = None) -> float:
+        """`SubspaceClustering.score` of the coordinates that `join` gives."""
+        return self._fitted().score(self.join(Xs))
+
+    def labels_at(self, n_clusters: int) -> Integers:
+        """The fitted samples' labels for another number of clusters, from the same graph."""
+        return self._fitted().labels_at(n_clusters)
+
+    @property
+    def affinity_matrix_(self) -> Matrix:
+        """The graph between the samples."""
+        return self._fitted().affinity_matrix_
+
+    @property
+    def embedding_(self) -> Dense:
+        """The graph's leading eigenvectors, of shape (n_samples, n_clusters)."""
+        return self._fitted().embedding_
+
+    @property
+    def confidence_(self) -> Dense:
+        """From 0 to 1: how far a sample's ties to its cluster outweigh those to the next one."""
+        return self._fitted().confidence_
+
+    @property
+    def outlier_scores_(self) -> Dense:
+        """A sample's distance from what the rest of its cluster spans. Larger is more outlying."""
+        return self._fitted().outlier_scores_
+
+    @property
+    def quality_(self) -> float:
+        """`subspan.metrics.cluster_quality` of the labels, on the joined coordinates."""
+        return self._fitted().quality_
+
+    def _fitted(self) -> SubspaceClustering:
+        check_is_fitted(self, "labels_")
+        self.estimator_.n_jobs, self.estimator_.verbose = self.n_jobs, self.verbose
+        return self.estimator_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
+        tags.input_tags.two_d_array = False
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,1 @@
+"""Joins several views of the same samples into one matrix of coordinates."""
