@@ -206,6 +206,19 @@ def test_more_samples_than_one_block_and_than_the_stages_see():
     assert accuracy(model, y) > 0.98
 
 
+def test_texts_never_get_a_linear_fit_for_their_templates():
+    rng, views = np.random.default_rng(1), []
+    for _ in range(2):
+        topics = 0.02 + 0.15 * (rng.random((6, 600)) < 0.03)
+        documents, templates = rng.poisson(topics[Y]), rng.poisson(topics[:5]).repeat(12, axis=0)
+        views.append(np.vstack([documents, templates + rng.poisson(0.012, templates.shape)]))
+    model = fit(views)
+    assert type(model.candidates_[0]["representation"]).__name__ == "LSR"
+    assert type(model.estimator_.representation_).__name__ == "KernelLSR"
+    again = clone(model).set_params(**model.best_params_)
+    np.testing.assert_array_equal(again.fit_predict(views), model.labels_)
+
+
 def test_the_callers_choices():
     model = fit(
         VIEWS,

@@ -16,6 +16,7 @@ from subspan._sklearn import Estimator
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
 from subspan._views.checks import check_options, check_same_columns, check_views
 from subspan._views.joiner import Joiner
+from subspan.representation import KernelLSR
 
 _Views: TypeAlias = "Sequence[MatrixLike | None]"
 _Preparation: TypeAlias = ScalingName | Literal["auto"]
@@ -114,12 +115,15 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
         options = check_options(estimator, self.preparation, self.view_weights, len(views.each))
         with settings(self.n_jobs, bool(self.verbose)):
             joiner = Joiner(views, *options, self.outliers and self.screen is not False)
-        self.estimator_ = estimator.fit(joiner.fitted_rows)
+        estimator.fit(joiner.fitted_rows)
+        self.candidates_, self.count_evidence_ = estimator.candidates_, estimator.count_evidence_
+        if joiner.is_text and (local := _local_choice(estimator)):
+            estimator.set_params(**local).fit(joiner.fitted_rows)  # type: ignore[no-untyped-call]
+        self.estimator_ = estimator
         self._joiner, self._columns = joiner, views.columns
         self.view_weights_: Dense = joiner.weights.copy()
         self.labels_: Integers = estimator.labels_
         self.n_clusters_, self.sample_indices_ = estimator.n_clusters_, estimator.sample_indices_
-        self.candidates_, self.count_evidence_ = estimator.candidates_, estimator.count_evidence_
         self.approximate_ = estimator.approximate_
         self.best_params_ = estimator.best_params_ | {"preparation": self.preparation}
         return self
@@ -189,3 +193,16 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
         tags.input_tags.two_d_array = False
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags
+
+
+def _local_choice(fitted: SubspaceClustering) -> dict[str, object] | None:
+    """The parameters of the best local candidate, if the search preferred a linear fit.
+
+    Topics are compact in the joined coordinates. What a linear fit finds there is small groups of
+    documents that follow one template, and those stand so well apart that they can win the search.
+    """
+    local = [row for row in fitted.candidates_ if isinstance(row["representation"], KernelLSR)]
+    if not local or local[0] is fitted.candidates_[0]:
+        return None
+    chosen = {name: local[0].get(name, value) for name, value in fitted.best_params_.items()}
+    return chosen | {"max_samples": fitted.max_samples, "n_init": fitted.n_init}

@@ -34,6 +34,8 @@ class Joiner:
     ----------
     weights : ndarray
         For each view. They sum to one.
+    is_text : bool
+        Whether all views that count are sparse counts.
     """
 
     def __init__(
@@ -58,6 +60,8 @@ class Joiner:
             self._learn_weights(sources, members)
         else:
             self.weights[[*self._maps]] = weights[[*self._maps]] / weights[[*self._maps]].sum()
+
+        self.is_text = all(members[index].profile.scalings[0] == "tfidf" for index in self._maps)
 
         typical = typical_samples([sources[index] for index in self._maps], constants.TRIAL_ROWS)
         blocks = self._weighted_blocks(sources, typical)
