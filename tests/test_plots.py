@@ -9,7 +9,7 @@ from sklearn.datasets import load_digits
 from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import NearestNeighbors
 
-from subspan import SubspaceClustering, compare, plot
+from subspan import MultiViewSubspaceClustering, SubspaceClustering, compare, plot
 from subspan.datasets import make_subspaces
 from subspan.plot import _layout, _scatter
 from subspan.representation import CIL2, LSR, SCUFS
@@ -223,3 +223,12 @@ def test_a_precomputed_graph_is_drawn(container):
     assert share_beside_their_own(plot.scatter(model, ax=dots)) > 0.95
     assert picture(plot.affinity(model, ax=blocks)).sum() == pytest.approx(graph.sum())
     assert np.sum(plot.eigengap(model, ax=values).lines[0].get_ydata() < 1e-6) == 3
+
+
+def test_several_views_are_drawn():
+    model = MultiViewSubspaceClustering(3, random_state=0).fit([X[:, :6], X[:, 6:]])
+    dots, blocks, values = Figure().subplots(3)
+    assert share_beside_their_own(plot.scatter(model, ax=dots)) > 0.9
+    image = picture(plot.affinity(model, ax=blocks))
+    assert image.sum() == pytest.approx(model.affinity_matrix_.sum())
+    assert len(plot.eigengap(model, 7, values).lines[0].get_ydata()) == 7

@@ -1,6 +1,6 @@
 """Figures of one fit."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,16 +13,19 @@ from subspan._data.arrays import dense, selection
 from subspan._data.checks import check_square
 from subspan._data.parameters import COUNT, NONE, check
 from subspan._estimator import SubspaceClustering
+from subspan._multiview import MultiViewSubspaceClustering
 from subspan._types import MatrixLike
 from subspan.plot._shared import axes_or_new, check_labels, fitted
 from subspan.spectral import embed
+
+_Model: TypeAlias = SubspaceClustering | MultiViewSubspaceClustering
 
 _MOST_PIXELS = 320
 _MOST_BORDERS = 50
 
 
 def affinity(
-    model: "SubspaceClustering | MatrixLike",
+    model: "_Model | MatrixLike",
     labels: ArrayLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -37,7 +40,7 @@ def affinity(
         The default is the model's. A bare graph without labels keeps its order.
     ax : Axes, optional
     """
-    if isinstance(model, SubspaceClustering):
+    if isinstance(model, _Model):
         return affinity(model.affinity_matrix_, model.labels_ if labels is None else labels, ax)
     graph = check_square(model)
     n = graph.shape[0]
@@ -62,7 +65,7 @@ def affinity(
     return ax
 
 
-def eigengap(model: SubspaceClustering, count: int | None = None, ax: Axes | None = None) -> Axes:
+def eigengap(model: _Model, count: int | None = None, ax: Axes | None = None) -> Axes:
     """The smallest eigenvalues of the normalised Laplacian. A jump follows the last cluster.
 
     Parameters
@@ -74,6 +77,8 @@ def eigengap(model: SubspaceClustering, count: int | None = None, ax: Axes | Non
     """
     check("count", count, COUNT | NONE)
     check_is_fitted(model, "labels_")
+    if isinstance(model, MultiViewSubspaceClustering):
+        model = model.estimator_
     k, graph = model.n_clusters_, model.fitted_graph_
     values = 1 - embed(graph, min(count or 2 * k + 5, graph.shape[0]), model.self_loops).values
     ax = axes_or_new(ax, (5.6, 3.6))
