@@ -14,6 +14,14 @@ inline constexpr Index kSubspaces = 5;
 // Unit columns near five subspaces of dimension 6.
 Matrix planted(Index samples, Index features);
 
+inline Indices positions(const View& x) {
+  return Indices::LinSpaced(x.cols(), 0, int(x.cols()) - 1);
+}
+
+inline Indices planted_labels(const View& x) {
+  return positions(x) * int(kSubspaces) / int(x.cols());
+}
+
 // Registers one benchmark on n samples of d features. prepare(X) returns the call to time.
 template <class Prepare>
 void add_shape(const std::string& name, Index n, Index d, Prepare prepare) {
@@ -37,5 +45,6 @@ void add_graphs();
 void add_kernels();
 void add_neighbours();
 void add_rows();
+void add_mixture();
 
 }  // namespace subspan::bench

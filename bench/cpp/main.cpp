@@ -33,6 +33,7 @@ int main(int argc, char** argv) {
   bench::add_kernels();
   bench::add_neighbours();
   bench::add_rows();
+  bench::add_mixture();
   benchmark::Initialize(&argc, argv);
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }

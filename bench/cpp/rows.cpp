@@ -8,13 +8,6 @@
 #include "model/subspace.hpp"
 
 namespace subspan::bench {
-namespace {
-
-Indices positions(const View& x) { return Indices::LinSpaced(x.cols(), 0, int(x.cols()) - 1); }
-
-Indices planted_labels(const View& x) { return positions(x) * int(kSubspaces) / int(x.cols()); }
-
-}  // namespace
 
 void add_rows() {
   add("summarise", [](const View& x) { return [x] { return summarise(x); }; });

@@ -79,6 +79,7 @@ void bind_least_squares(py::module_& module);
 void bind_neighbours(py::module_& module);
 void bind_data(py::module_& module);
 void bind_model(py::module_& module);
+void bind_mixture(py::module_& module);
 void bind_per_sample(py::module_& module);
 void bind_affinities(py::module_& module);
 void bind_spectral(py::module_& module);

@@ -11,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
   bind_neighbours(module);
   bind_data(module);
   bind_model(module);
+  bind_mixture(module);
   bind_per_sample(module);
   bind_affinities(module);
   bind_spectral(module);

@@ -122,7 +122,12 @@ Coordinates coordinates_of(const ViewOf<T>& x, const Placement& placement,
   Coordinates out{allocate<float>(axes.rows(), x.cols()), VectorOf<float>(x.cols())};
   parallel_blocks(x.cols(), 256, [&](Block block) {
     const Floats y = placed(x, block.begin, block.size, placement);
-    multiply<float>(axes, y, out.values.middleCols(block.begin, block.size));
+    // For one sample, a matrix product would spend its time in packing many axes.
+    if (block.size == 1 && axes.size() > 4096) {
+      out.values.col(block.begin).noalias() = axes * y.col(0);
+    } else {
+      multiply<float>(axes, y, out.values.middleCols(block.begin, block.size));
+    }
     out.remainders.segment(block.begin, block.size) = y.colwise().squaredNorm();
   });
   return out;

@@ -9,11 +9,12 @@ Matrix rand_indices(const ViewOf<int>& partitions) {
   const Index n = partitions.rows(), m = partitions.cols();
   Matrix together(m, m);  // The pairs of samples that two partitions both join.
   parallel_for(m, grain(n * m), [&](Index a) {
-    const auto clusters = members_of(partitions.col(a));
+    const auto clusters = members_of(partitions.col(a), partitions.col(a).maxCoeff() + 1);
     std::vector<int> seen(partitions.maxCoeff() + 1);
     for (Index b = a; b < m; ++b) {
       Index pairs = 0;
-      for (const auto& members : clusters) {
+      for (Index c = 0; c < clusters.size(); ++c) {
+        const auto members = clusters[c];
         for (const int i : members) pairs += seen[partitions(i, b)]++;
         for (const int i : members) seen[partitions(i, b)] = 0;
       }

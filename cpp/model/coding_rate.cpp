@@ -8,9 +8,9 @@
 namespace subspan {
 
 Vector coding_rates(const View& x, const Indices& labels, const Vector& precisions) {
-  const auto clusters = members_of(labels);
+  const auto clusters = members_of(labels, labels.maxCoeff() + 1);
   const Vector zero = Vector::Zero(precisions.size());
-  const Vector total = parallel_sum(std::ssize(clusters), 4, zero, [&](Block block) {
+  const Vector total = parallel_sum(clusters.size(), 4, zero, [&](Block block) {
     Vector rates = zero;
     for (Index c = block.begin; c < block.end(); ++c) {
       if (clusters[c].empty()) continue;

@@ -75,12 +75,12 @@ Index dimension(const Fit& fit, Index d) {
 }
 
 template <class X>
-Subspace describe(const X& x, const std::vector<int>& members, const Indices& has_say,
-                  bool is_affine, Index width, Vector& residuals) {
+Subspace describe(const X& x, std::span<const int> members, const Indices& has_say, bool is_affine,
+                  Index width, Vector& residuals) {
   std::vector<int> voters, used;
   std::copy_if(members.begin(), members.end(), std::back_inserter(voters),
                [&](int i) { return has_say[i]; });
-  if (voters.empty()) voters = members;
+  if (voters.empty()) voters.assign(members.begin(), members.end());
   const Index count = std::min(std::ssize(voters), kMostSamples);
   for (Index i = 0; i < count; ++i) used.push_back(voters[i * std::ssize(voters) / count]);
   Fit all = fit(gather(x, used), is_affine);
@@ -113,10 +113,10 @@ Subspace describe(const X& x, const std::vector<int>& members, const Indices& ha
 
 Subspaces fit_subspaces(const AnyView& x, const Indices& labels, const Indices& has_say,
                         bool is_affine) {
-  const auto clusters = members_of(labels);
+  const auto clusters = members_of(labels, labels.maxCoeff() + 1);
   const Index width = std::visit([&](const auto& m) { return features_in_use(m, is_affine); }, x);
   Subspaces out{std::vector<Subspace>(clusters.size()), Vector::Zero(labels.size())};
-  parallel_tasks(std::ssize(clusters), [&](Index c, int) {
+  parallel_tasks(clusters.size(), [&](Index c, int) {
     out.of_cluster[c] = std::visit(
         [&](const auto& m) {
           return describe(m, clusters[c], has_say, is_affine, width, out.residuals);

@@ -1,6 +1,6 @@
 """The compiled core. Matrices are contiguous float arrays, or CSR with float64 and int32."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol, TypeAlias, TypeVar, type_check_only
 
 import numpy as np
@@ -272,3 +272,43 @@ def vote_margins(
 def fit_subspaces(
     x: Matrix, labels: Integers, has_say: Integers, is_affine: bool
 ) -> _Subspaces: ...
+
+# Mixtures of low-rank Gaussians
+class _Gaussian(Protocol):
+    @property
+    def centre(self) -> Dense: ...
+    @property
+    def loadings(self) -> Dense: ...
+    @property
+    def noise(self) -> Dense: ...
+
+class _ObservedMixture(Protocol):
+    gaussians: list[_Gaussian]
+    labels: Integers
+    evidence: float
+
+class _NearestParts(Protocol):
+    log_densities: Dense
+    misfits: Dense
+    parts: Integers
+
+def fit_gaussians(x: Dense, labels: Integers, count: int, rank: int) -> list[_Gaussian]: ...
+def absorb(
+    x: Dense, labels: Integers, gaussians: Sequence[_Gaussian], counts: Dense, rank: int
+) -> list[_Gaussian]: ...
+def nearest_parts(x: Dense, packed: object, n_clusters: int) -> _NearestParts: ...
+def observed_log_densities(x: Dense, gaussians: Sequence[_Gaussian]) -> Dense: ...
+def likeliest(x: Dense, gaussians: Sequence[_Gaussian], counts: Dense) -> Integers: ...
+def complete(x: Dense, gaussians: Sequence[_Gaussian], labels: Integers) -> Dense: ...
+def cluster_and_complete(
+    x: Dense,
+    filled: Dense,
+    labels: Integers,
+    guide: Dense,
+    rank: int,
+    turns: int,
+    max_iterations: int,
+    tolerance: float,
+    least_noise: float,
+    pooling: float,
+) -> _ObservedMixture: ...
