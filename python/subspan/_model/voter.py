@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from subspan import _core
-from subspan._data.arrays import dense, evenly, for_core, in_safe_range
+from subspan._data.arrays import dense, evenly, for_core, in_safe_range, row_lengths
 from subspan._data.coefficients import Factored
 from subspan._data.frames import origin_axes
 from subspan._fit.steps import Nodes
@@ -13,6 +13,7 @@ from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix, Sparse
 
 _LINKS = 8
+_ROUNDING = 1e-6  # As a share of a typical node's length.
 _LARGEST_RANK = 512
 _MOST_ATOMS = 20_000
 _ROWS_TO_CHOOSE_ON = 1000
@@ -44,7 +45,10 @@ class _RidgeLinks:
 
     def of_rows(self, rows: Matrix) -> Sparse:
         codes = self._axes.coordinates(rows).astype(float) / self._scale
-        return self._largest(np.clip(codes, -1e6, 1e6), self.ridge, skip_own=False)
+        codes = np.clip(codes, -1e6, 1e6)
+        # Of a row that is orthogonal to all nodes, a projection leaves only rounding.
+        codes[row_lengths(codes) < _ROUNDING / np.sqrt(len(self._atoms))] = 0
+        return self._largest(codes, self.ridge, skip_own=False)
 
     def _largest(self, codes: Dense, ridge: float, skip_own: bool) -> Sparse:
         # Directions far below the ridge add next to nothing.
