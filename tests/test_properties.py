@@ -7,12 +7,12 @@ import warnings
 import numpy as np
 import psutil
 import pytest
-from numpy.testing import assert_array_equal
-from scipy.sparse import csr_array
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array, issparse
 from sklearn.exceptions import ConvergenceWarning
 from tests.methods import AFFINITIES, REPRESENTATIONS
 
-from subspan import SubspaceClustering
+from subspan import SubspaceClustering, SubspaceModel
 from subspan.datasets import make_subspaces
 
 FLAWS = [
@@ -73,6 +73,13 @@ def assert_valid_answers(model, X):
     assert model.offsets_.shape == (k, d)
     assert model.affinity_matrix_.shape == (n, n)
     assert model.fitted_graph_.shape == (len(model.sample_indices_),) * 2
+    chances, is_kept = model.predict_proba(X), labels >= 0
+    assert_array_equal(chances.argmax(axis=1)[is_kept], labels[is_kept])
+    assert_allclose(chances.sum(axis=1), 1)
+    assert np.isfinite(model.score_samples(X)).all()
+    assert not np.isnan(model.transform(X)).any()
+    assert all(np.all(labels[rows] == label) for label, rows in enumerate(model.exemplars_))
+    assert [len(features) for features in model.top_features(2)] == [min(2, d)] * k
     other = min(k + 1, len(model.sample_indices_))
     assert set(model.labels_at(other)) <= set(range(-model.outliers, other))
 
@@ -100,6 +107,34 @@ def test_any_pair_on_any_data(row, column):
                 continue
             assert_valid_answers(model, X)
             assert 0 < column < len(AFFINITIES) or 0 <= model.quality_ <= 1
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_data_with_gaps_gives_a_model_that_can_be_shipped(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    for _ in range(12):
+        n, d = rng.choice([1, 2, 3, 9, 45, 150]), rng.choice([1, 2, 3, 8, 50, 140])
+        X = whole = rng.choice(FORMS)(rng.choice(FLAWS)(rng.normal(size=(n, d)), rng), rng)
+        values = X.toarray() if issparse(X) else np.asarray(X)
+        is_gap = rng.random((n, d)) < rng.choice([0, 0.05, 0.5, 0.9])
+        is_gap[0, 0] = False
+        X = (
+            csr_array(np.where(is_gap, np.nan, values))
+            if issparse(X)
+            else np.ma.array(X, mask=is_gap)
+        )
+        k = "auto" if rng.random() < 0.15 else int(rng.integers(1, min(n, 6) + 1))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model = SubspaceClustering(k, **draw_options(rng, X.shape), random_state=0).fit(X)
+        assert_array_equal(model.predict(X), model.labels_)
+        model.compact().partial_fit(X).partial_fit(whole).save(tmp_path / "model.npz")
+        for answers in model, SubspaceModel.load(tmp_path / "model.npz"):
+            filled = answers.impute(X)
+            filled = filled.toarray() if issparse(filled) else filled
+            assert np.isfinite(filled).all()
+            assert_array_equal(filled[~is_gap], values[~is_gap])
+            assert_allclose(answers.predict_proba(X).sum(axis=1), 1)
+            assert np.isfinite(answers.score_samples(X)).all()
 
 
 def test_a_thousand_fits_do_not_grow_the_memory():

@@ -4,6 +4,7 @@ from subspan import _runtime  # noqa: F401 (It loads the core, and so comes firs
 
 # isort: split
 from subspan import affinity, datasets, metrics, representation, spectral
+from subspan._compact import SubspaceModel
 from subspan._compare.comparison import Comparison
 from subspan._compare.study import compare
 from subspan._data.coefficients import Factored
@@ -18,6 +19,7 @@ __all__ = [
     "Factored",
     "MultiViewSubspaceClustering",
     "SubspaceClustering",
+    "SubspaceModel",
     "TooLargeError",
     "affinity",
     "compare",

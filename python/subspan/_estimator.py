@@ -1,7 +1,7 @@
 """The estimator that chains the three stages."""
 
 import warnings
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import ClusterMixin, clone
@@ -9,6 +9,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from subspan._answers import Answering, Question, labels_in_slabs
+from subspan._compact import SubspaceModel
+from subspan._data import large
 from subspan._data.arrays import take_rows
 from subspan._data.checks import check_stored
 from subspan._data.parameters import COUNT, check, draw_seed
@@ -18,17 +21,19 @@ from subspan._fit.workspace import Workspace
 from subspan._graph.checks import check_ties
 from subspan._graph.clusters import GraphClusters
 from subspan._model.clusters import Clusters
+from subspan._model.compact import Answers, Compact
+from subspan._model.storage import Saved
+from subspan._model.streamed import Streamed
 from subspan._protocols import AffinityLike, RepresentationLike
 from subspan._runtime.threads import settings
 from subspan._select.members import find_members
 from subspan._select.plan import make_plan
 from subspan._select.quality import quality_of
-from subspan._sklearn import Estimator
 from subspan._table import Table
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
 
 
-class SubspaceClustering(ClusterMixin, Estimator):
+class SubspaceClustering(ClusterMixin, Answering):
     """Cluster samples that lie near a union of low-dimensional subspaces.
 
     The rows are prepared, a representation expresses each through the others, an affinity turns
@@ -95,8 +100,6 @@ class SubspaceClustering(ClusterMixin, Estimator):
     labels_ : ndarray of shape (n_samples,)
         Numbered by first appearance.
     n_clusters_ : int
-    representation_ : representation
-        Fitted on the prepared rows `sample_indices_`.
     affinity_ : affinity
     best_params_ : dict
         What was chosen: ``clone(model).set_params(**model.best_params_)`` repeats the fit without
@@ -114,6 +117,10 @@ class SubspaceClustering(ClusterMixin, Estimator):
     The attributes that are properties of this class are worked out when they are read. So `dir`
     does not list them, and displaying a model does not show them.
     """
+
+    labels_: Integers
+    sample_indices_: Integers
+    _clusters: Clusters | GraphClusters | Streamed
 
     def __init__(
         self,
@@ -164,19 +171,19 @@ class SubspaceClustering(ClusterMixin, Estimator):
         Parameters
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
-            A precomputed graph has the shape (n_samples, n_samples).
+            NaN and masked entries are missing. Of a memory map or Dask array beyond a million rows
+            or 2 GB, the fit sees at most 200,000 rows, and its compact model labels all. A
+            precomputed graph has the shape (n_samples, n_samples).
         y : ignored
         """
         request, seed = parse_request(self), draw_seed(self.random_state)
         with settings(self.n_jobs, bool(self.verbose)):
-            self._clusters: Clusters | GraphClusters = (
+            if is_precomputed(self):
                 self._fit_graph(X, request, seed)
-                if is_precomputed(self)
-                else self._fit_rows(X, request, seed)
-            )
-        self.labels_: Integers = self._clusters.labels
-        self.n_clusters_ = int(self.labels_.max()) + 1
-        self.sample_indices_: Integers = self._clusters.sample_indices
+            elif large.is_outside_memory(X):
+                self._fit_large(large.with_known_shape(X), request, seed)
+            else:
+                self._fit_rows(X, request, seed)
         if request.n_clusters is not None and self.n_clusters_ < request.n_clusters:
             warnings.warn(
                 f"Only {self.n_clusters_} of the {self.n_clusters} clusters were found: X has too "
@@ -187,37 +194,51 @@ class SubspaceClustering(ClusterMixin, Estimator):
         return self
 
     def _fit_rows(self, X: MatrixLike, request: Request, seed: int) -> Clusters:
-        members = find_members(check_stored(X, self), request)
+        members = find_members(check_stored(X, self, allow_missing=True), request)
         workspace = Workspace(members.preparer)
         plan = make_plan(workspace, request, members.profile)
-        steps = plan.recipe, plan.size, plan.n_clusters
-        solved = workspace.solution(*steps).solved
-        labeller = workspace.labeller(*steps, request.self_loops)
-        seed = seed if plan.seed is None else plan.seed
-        clusters = Clusters(members, labeller, plan.recipe.effort, seed, request.outliers)
+        plan = plan._replace(seed=seed if plan.seed is None else plan.seed)
+        clusters = Clusters(workspace, members, plan, request)
 
+        self._keep(clusters)
         self.candidates_, self.count_evidence_ = plan.candidates, plan.count_evidence
-        self.representation_ = solved.stage
         self.affinity_: AffinityLike = plan.recipe.affinity.as_given()
         is_subset = plan.size < len(workspace.preparer.members)
-        self.approximate_ = is_subset or solved.is_approximate
+        self.approximate_ = is_subset or clusters.solved.is_approximate
         self.best_params_ = plan.recipe.parameters() | {
             "affinity": clone(self.affinity_, safe=False),
             "max_samples": plan.size if is_subset else None,
             "screen": request.screen,
-            "random_state": seed,
+            "random_state": plan.seed,
         }
         if request.n_clusters is None:
             self.best_params_["n_clusters"] = plan.n_clusters
         return clusters
 
-    def _fit_graph(self, X: MatrixLike, request: Request, seed: int) -> GraphClusters:
+    def _fit_large(self, X: Any, request: Request, seed: int) -> None:
+        count = request.n_clusters or request.max_clusters
+        rows = None if request.max_samples is None else large.rows_to_fit(X, count)
+        clusters = self._fit_rows(large.read_rows(X, rows), request, seed)
+        if rows is None:
+            self.labels_ = large.like_rows_of(X, clusters.labels)
+            return
+        streamed = self._clusters = Streamed(clusters, rows)
+        self.labels_ = labels_in_slabs(streamed.compact, X, self.n_jobs)
+        self.sample_indices_, self.approximate_ = streamed.sample_indices, True
+        self.best_params_["max_samples"] = self.best_params_["max_samples"] or len(rows)
+
+    def _fit_graph(self, X: MatrixLike, request: Request, seed: int) -> None:
         clusters = GraphClusters(check_ties(X, self, reset=True), request, seed)
-        for of_earlier_fit in "representation_", "affinity_":
-            vars(self).pop(of_earlier_fit, None)
+        self._keep(clusters)
+        vars(self).pop("affinity_", None)  # It would be that of an earlier fit.
         self.candidates_, self.count_evidence_ = Table(), clusters.count_evidence
         self.approximate_, self.best_params_ = False, clusters.parameters
-        return clusters
+
+    def _keep(self, clusters: Clusters | GraphClusters) -> None:
+        self._clusters = clusters
+        self.labels_ = clusters.labels
+        self.n_clusters_ = int(self.labels_.max()) + 1
+        self.sample_indices_ = clusters.sample_indices
 
     def predict(self, X: MatrixLike) -> Integers:
         """Give each row the label of the fitted samples that represent it best, with no refit.
@@ -229,11 +250,15 @@ class SubspaceClustering(ClusterMixin, Estimator):
         X : array-like or sparse matrix of shape (n_samples, n_features)
             After a precomputed graph, it holds each row's ties to the fitted samples.
         """
-        clusters = self._fitted()
+        return super().predict(X)
+
+    def compact(self) -> SubspaceModel:
+        """The preparation and a mixture of Gaussians, which answer for new rows with no samples."""
+        answers = self._answers("compact")
         with settings(self.n_jobs, bool(self.verbose)):
-            if isinstance(clusters, GraphClusters):
-                return clusters.predict(check_ties(X, self, reset=False))
-            return clusters.predict(check_stored(X, self, reset=False))
+            compact = Compact(answers.model, answers.completion)
+        saved = Saved(compact, self.n_features_in_, vars(self).get("feature_names_in_"))
+        return SubspaceModel.from_parts(saved, self.n_jobs)
 
     def labels_at(self, n_clusters: int) -> Integers:
         """The fitted samples' labels for another number of clusters, from the same graph.
@@ -242,7 +267,7 @@ class SubspaceClustering(ClusterMixin, Estimator):
         ----------
         n_clusters : int
         """
-        clusters, count = self._fitted(), check("n_clusters", n_clusters, COUNT)
+        clusters, count = self._of_all_rows("labels_at"), check("n_clusters", n_clusters, COUNT)
         with settings(self.n_jobs, bool(self.verbose)):
             return clusters.labels_at(count)
 
@@ -261,28 +286,43 @@ class SubspaceClustering(ClusterMixin, Estimator):
         with settings(self.n_jobs, bool(self.verbose)):
             if isinstance(clusters, GraphClusters):
                 return clusters.score(check_ties(X, self, reset=False))
-            labels = self.predict(X)
-            kept = np.flatnonzero(labels >= 0)
-            return quality_of(take_rows(check_stored(X), kept), labels[kept]) if len(kept) else 0.0
+            if large.is_outside_memory(X):
+                X = large.with_known_shape(X)
+                X = large.read_rows(X, large.rows_to_fit(X, self.n_clusters_))
+            answers, rows = self._answers("score"), self._checked(X)
+            kept = np.flatnonzero((labels := answers.predict(rows)) >= 0)
+            whole = take_rows(answers.filled(rows), kept)
+            return quality_of(whole, labels[kept]) if len(kept) else 0.0
+
+    @property
+    def representation_(self) -> RepresentationLike:
+        """The representation, fitted on the prepared rows `sample_indices_`."""
+        with settings(self.n_jobs):
+            return self._with_features("representation_").solved.stage
+
+    @property
+    def exemplars_(self) -> list[Integers]:
+        """For each cluster, up to ten of its rows in X, the most typical first."""
+        with settings(self.n_jobs):
+            return self._fitted().exemplars
 
     @property
     def affinity_matrix_(self) -> Matrix:
         """The graph. A row that the stages did not see is tied to those that gave it its label."""
-        return self._fitted().whole_graph()
+        return self._of_all_rows("affinity_matrix_").whole_graph()
 
     @property
     def fitted_graph_(self) -> Matrix:
         """The graph that was cut, between the rows `sample_indices_`."""
-        clusters = self._fitted()
-        return (
-            clusters.fitted_graph if isinstance(clusters, GraphClusters) else clusters.graph.weights
-        )
+        if isinstance(clusters := self._fitted(), GraphClusters):
+            return clusters.fitted_graph
+        return self._with_features("fitted_graph_").graph.weights
 
     @property
     def embedding_(self) -> Dense:
         """The graph's leading eigenvectors, of shape (n_samples, n_clusters)."""
         with settings(self.n_jobs):
-            return self._fitted().embedding
+            return self._of_all_rows("embedding_").embedding
 
     @property
     def bases_(self) -> list[Matrix]:
@@ -306,11 +346,12 @@ class SubspaceClustering(ClusterMixin, Estimator):
     def confidence_(self) -> Dense:
         """From 0 to 1: how far a sample's ties to its cluster outweigh those to the next one."""
         with settings(self.n_jobs):
-            return self._fitted().confidence
+            return self._of_all_rows("confidence_").confidence
 
     @property
     def outlier_scores_(self) -> Dense:
         """A sample's distance from what the rest of its cluster spans. Larger is more outlying."""
+        self._of_all_rows("outlier_scores_")
         with settings(self.n_jobs):
             return self._with_features("outlier_scores_").outlier_scores
 
@@ -318,11 +359,16 @@ class SubspaceClustering(ClusterMixin, Estimator):
     def quality_(self) -> float:
         """`subspan.metrics.cluster_quality` of the labels, on the prepared samples."""
         with settings(self.n_jobs):
-            return self._fitted().quality
+            clusters = self._fitted()
+            return (clusters.some if isinstance(clusters, Streamed) else clusters).quality
 
-    def _fitted(self) -> Clusters | GraphClusters:
+    def _fitted(self) -> Clusters | GraphClusters | Streamed:
         check_is_fitted(self, "labels_")
         return self._clusters
+
+    def _of_all_rows(self, wanted: str) -> Clusters | GraphClusters:
+        clusters = self._fitted()
+        return clusters.refuse(wanted) if isinstance(clusters, Streamed) else clusters
 
     def _with_features(self, wanted: str) -> Clusters:
         clusters = self._fitted()
@@ -331,10 +377,24 @@ class SubspaceClustering(ClusterMixin, Estimator):
                 f"{wanted} needs the samples' features, and with affinity='precomputed' the fit "
                 "saw only a graph."
             )
-        return clusters
+        return clusters.some if isinstance(clusters, Streamed) else clusters
+
+    def _answers(self, wanted: str) -> Answers:
+        clusters = self._fitted()
+        return clusters.compact if isinstance(clusters, Streamed) else self._with_features(wanted)
+
+    def _ask(self, name: str, question: Question, X: Any) -> Any:
+        clusters = self._fitted()
+        if not isinstance(clusters, GraphClusters) or name not in clusters.calls:
+            return super()._ask(name, question, X)
+        with settings(self.n_jobs):
+            return clusters.calls[name](check_ties(X, self, reset=False))
+
+    def _is_verbose(self) -> bool:
+        return bool(self.verbose)
 
     def __sklearn_tags__(self) -> Tags:
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
-        tags.input_tags.sparse = True
         tags.input_tags.pairwise = tags.input_tags.positive_only = is_precomputed(self)
+        tags.input_tags.allow_nan = not is_precomputed(self)
         return tags

@@ -39,8 +39,22 @@ def fields():
     return [f"fields/{path.stem}" for path in sorted(folder().glob("fields/*.npz"))]
 
 
-def hopkins():
-    """X and y of each motion sequence."""
-    with open_archive("hopkins155") as data:
-        names = [key.removesuffix("/X") for key in data.files if key.endswith("/X")]
-        return [(data[f"{name}/X"], data[f"{name}/y"]) for name in names]
+def hopkins(name="hopkins155"):
+    """X and y of each motion sequence, also of "missing/kt3dmoseg"."""
+    with open_archive(name) as data:
+        keys = [key.removesuffix("/X") for key in data.files if key.endswith("/X")]
+        return [(data[f"{key}/X"], data[f"{key}/y"]) for key in keys]
+
+
+def with_random_gaps(X, share, seed=0):
+    """X in the narrowest floating type that holds it, with this share of NaN."""
+    is_gap = np.random.default_rng(seed).random(X.shape) < share
+    return np.where(is_gap, np.nan, X).astype(np.result_type(X.dtype, np.float32))
+
+
+def occluded(tracks, seed=0):
+    """Each track without up to 60% of its frames, at its start or at its end."""
+    rng, (n, d) = np.random.default_rng(seed), tracks.shape
+    lost = 2 * (rng.uniform(0, 0.6, (n, 1)) * (d // 2)).astype(int)
+    places = np.where(rng.random((n, 1)) < 0.5, np.arange(d), np.arange(d)[::-1])
+    return np.where(places < lost, np.nan, tracks)

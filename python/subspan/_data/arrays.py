@@ -62,6 +62,13 @@ def row_lengths(X: Matrix) -> Dense:
     return lengths
 
 
+def safe_lengths(X: Matrix) -> Dense:
+    """`row_lengths` of entries of any magnitude."""
+    with np.errstate(over="ignore"):
+        lengths: Dense = (X * unit_rows(X)).sum(axis=1, dtype=np.float64)
+    return lengths
+
+
 def typical_length(X: Matrix) -> float:
     """The root mean square of the rows' lengths, or 1 for a zero matrix."""
     return float(np.sqrt(np.mean(row_lengths(X) ** 2))) or 1.0

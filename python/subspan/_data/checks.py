@@ -1,7 +1,7 @@
 """Checks of matrices, and their conversion to the layouts that the core reads."""
 
 import math
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +16,27 @@ from subspan._types import Matrix, MatrixLike, Sparse, Stored
 _LAYOUT: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], "order": "C"}
 
 
-def check_stored(X: MatrixLike, estimator: object = None, reset: bool = True) -> Stored:
+def check_stored(
+    X: MatrixLike, estimator: object = None, reset: bool = True, allow_missing: bool = False
+) -> Stored:
     """Return finite samples: a dense array as it is stored, with no copy, or else CSR.
 
-    An estimator records or checks their features.
+    An estimator records or checks their features. With `allow_missing`, NaN passes, and a masked
+    entry becomes NaN.
     """
-    _refuse_masked(X, "X")
     checked: Any = X
     if type(X) is not np.ndarray or not _is_clean(X):
-        checked = check_array(X, "csr", input_name="X", estimator=estimator)
+        _refuse_other_containers(X)
+        checked = _with_nan_for_mask(X) if allow_missing else X
+        _refuse_masked(checked, "X")
+        rules: dict[str, Any] = {
+            "ensure_all_finite": "allow-nan" if allow_missing else True,
+            "input_name": "X",
+            "estimator": estimator,
+        }
+        given, checked = checked, check_array(checked, "csr", **rules)
         if checked.dtype.kind not in "biuf" or checked.dtype.itemsize > 8:
-            checked = check_array(X, "csr", dtype=np.float64, input_name="X", estimator=estimator)
+            checked = check_array(given, "csr", dtype=np.float64, **rules)
     if estimator is not None:
         validate_data(
             estimator, X if hasattr(X, "columns") else checked, reset=reset, skip_check_array=True
@@ -60,11 +70,38 @@ def _is_clean(X: NDArray[Any]) -> bool:
     return X.dtype.kind != "f" or (math.isfinite(X.min()) and math.isfinite(X.max()))
 
 
+@runtime_checkable
+class _AnnotatedData(Protocol):
+    obs_names: object
+    var_names: object
+
+
+def _refuse_other_containers(X: object) -> None:
+    if isinstance(X, _AnnotatedData):
+        raise ValueError(
+            "X is an AnnData object. Pass its matrix, adata.X, or a layer such as "
+            "adata.layers['counts']. adata.to_df() also brings the names of the genes."
+        )
+    if isinstance(X, list | tuple) and len(X) and len(getattr(X[0], "shape", ())) == 2:
+        raise ValueError(
+            f"X is a list of {len(X)} matrices. For several views of the same samples, use "
+            "MultiViewSubspaceClustering. If each matrix is one sample, flatten it to a row."
+        )
+
+
+def _with_nan_for_mask(X: MatrixLike) -> MatrixLike:
+    if not isinstance(X, np.ma.MaskedArray) or not np.any(X.mask):
+        return X
+    floats: NDArray[Any] = np.array(X.data, np.result_type(X.dtype, np.float32))
+    floats[X.mask] = np.nan
+    return floats
+
+
 def _refuse_masked(matrix: object, name: str) -> None:
     if isinstance(matrix, np.ma.MaskedArray) and np.any(matrix.mask):
         raise ValueError(
-            f"{name} has masked entries, and missing values are not supported. Fill them first, "
-            "for example with sklearn.impute."
+            f"{name} has masked entries, which only SubspaceClustering and compare accept. Fill "
+            "them first, for example with SubspaceClustering.impute."
         )
 
 

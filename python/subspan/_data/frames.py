@@ -133,13 +133,14 @@ class PrincipalFrame:
     variances: Dense
 
     @cached_property
-    def _origin(self) -> Dense:
+    def origin(self) -> Dense:
+        """What takes coordinates about the centre to those about the rows' own origin."""
         origin: Dense = self.centre @ self.axes.astype(float)
         return origin
 
     @cached_property
     def _uncentred_axes(self) -> Dense:
-        about_origin = np.diag(self.variances) + np.outer(self._origin, self._origin)
+        about_origin = np.diag(self.variances) + np.outer(self.origin, self.origin)
         return run(lambda: np.linalg.eigh(about_origin))[1][:, ::-1].astype(np.float32)
 
     def locate(self, rows: Matrix) -> Located:
@@ -151,15 +152,15 @@ class PrincipalFrame:
         if center:
             rows = np.ascontiguousarray(dense(values)[:, :count])
         else:
-            rows = dense(values) + self._origin.astype(np.float32)
+            rows = dense(values) + self.origin.astype(np.float32)
             if count < self.axes.shape[1]:
                 rows = run(partial(np.matmul, rows, self._uncentred_axes[:, :count]))
         return rows if self.unit == 1 else rows.astype(float) * self.unit
 
     def points(self, values: Matrix) -> Matrix:
         # float32 would round the rows away beside a distant origin.
-        is_near = self._origin @ self._origin < 1e4 * self.variances.sum()
-        points: Dense = dense(values) + self._origin.astype(np.float32 if is_near else float)
+        is_near = self.origin @ self.origin < 1e4 * self.variances.sum()
+        points: Dense = dense(values) + self.origin.astype(np.float32 if is_near else float)
         return points
 
     def to_features(self, vectors: Directions) -> Directions:

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from subspan._data.arrays import dense, stacked, take_rows, unit_rows
-from subspan._data.frames import OWN_FEATURES, fit_plain_frame, fit_principal_frame
+from subspan._data.frames import OWN_FEATURES, PrincipalFrame, fit_plain_frame, fit_principal_frame
 from subspan._data.layout import SPARSE_SHARE, Layout, column_counts, layout_for
 from subspan._data.samples import Samples, Subset, block_size, map_blocks, read
-from subspan._data.scaling import UNIT_ROWS, Scaling, ScalingName, fit_scaling
+from subspan._data.scaling import UNIT_ROWS, NamedScaling, Scaling, ScalingName, fit_scaling
 from subspan._protocols import Frame, Located
 from subspan._runtime.threads import run
 from subspan._types import Flags, Integers, Matrix, Stored
@@ -101,18 +101,24 @@ class Preparer:
     samples : Samples
     members : ndarray
         The distinct rows that a fit may rest on. The others only receive a label.
+    doubtful : ndarray or None
+        Those of the others that are neither junk nor empty, but whose gaps were filled badly.
     """
 
-    def __init__(self, samples: Samples, members: Integers) -> None:
-        self.samples, self.members = samples, members
+    def __init__(
+        self, samples: Samples, members: Integers, doubtful: Integers | None = None
+    ) -> None:
+        self.samples, self.members, self.doubtful = samples, members, doubtful
         self._subsets: dict[int, Subset] = {}
         self._locators: dict[Preparation, Locator] = {}
         self._located: dict[tuple[Preparation, int | None], Located] = {}
 
     def is_set_aside(self) -> Flags:
-        """For each distinct row, whether it is no member."""
+        """For each distinct row, whether it was left out as junk or as empty."""
         flags = np.ones(len(self.samples), bool)
         flags[self.members] = False
+        if self.doubtful is not None:
+            flags[self.doubtful] = False
         return flags
 
     def subset(self, size: int) -> Subset:
@@ -174,12 +180,23 @@ class Preparer:
     def _fit(self, shared: Preparation) -> Locator:
         if shared.is_unit_only:  # There is nothing to fit, and no row is far.
             return Locator(Layout(), UNIT_ROWS, OWN_FEATURES)
-        is_exact = shared.n_components is not None and not shared.has_principal_frame
+        if shared.has_principal_frame:
+            return Locator(*self.fit_principal(shared.scaling, shared.n_components or 0))
+        is_exact = shared.n_components is not None
         rows = self.typical_rows(_ROWS_FOR_EXACT_AXES if is_exact else self._rows_to_fit)
-        layout = layout_for(rows, shared.has_principal_frame) if shared.center else Layout()
-        rows = layout.apply(rows)
-        scaling = fit_scaling(shared.scaling, rows)
-        rows, unit = scaling.apply(rows), self.samples.unit if scaling.keeps_units else 1.0
-        if shared.n_components is None or is_exact:
-            return Locator(layout, scaling, fit_plain_frame(rows, unit, shared.n_components))
-        return Locator(layout, scaling, fit_principal_frame(rows, unit, shared.n_components))
+        layout = layout_for(rows, may_be_sparse=False) if shared.center else Layout()
+        scaling, rows, unit = self._scaled(shared.scaling, layout.apply(rows))
+        return Locator(layout, scaling, fit_plain_frame(rows, unit, shared.n_components))
+
+    def fit_principal(
+        self, name: ScalingName, count: int
+    ) -> tuple[Layout, NamedScaling, PrincipalFrame]:
+        """The parts of a locator on at most `count` principal axes of the scaled rows."""
+        rows = self.typical_rows(self._rows_to_fit)
+        layout = layout_for(rows, may_be_sparse=True)
+        scaling, rows, unit = self._scaled(name, layout.apply(rows))
+        return layout, scaling, fit_principal_frame(rows, unit, count)
+
+    def _scaled(self, name: ScalingName, rows: Matrix) -> tuple[NamedScaling, Matrix, float]:
+        scaling = fit_scaling(name, rows)
+        return scaling, scaling.apply(rows), self.samples.unit if scaling.keeps_units else 1.0

@@ -8,18 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subspan import _core
-from subspan._data.arrays import safe_unit, used_columns
+from subspan._data.arrays import entries, safe_unit, used_columns
 from subspan._runtime.threads import map_on_threads, run
 from subspan._types import Dense, Integers, Matrix, Stored
 
 _Result = TypeVar("_Result")
 
 _ENTRIES_IN_A_BLOCK = 2**20
+# float32 holds this exactly, and no data is likely to.
+_MARK_OF_A_GAP = -0xB504F3 * 2.0**-99
 
 
 def read(X: Stored, rows: Integers) -> Matrix:
     """Some rows in floating point. They may share memory with X."""
-    is_run = bool(np.all(np.diff(rows) == 1))
+    is_run = len(rows) == 1 or bool(np.all(np.diff(rows) == 1))
     if not isinstance(X, np.ndarray):
         if is_run:
             return X if len(rows) == X.shape[0] else X[rows[0] : rows[-1] + 1]
@@ -30,16 +32,21 @@ def read(X: Stored, rows: Integers) -> Matrix:
     return np.require(block, np.float32 if is_narrow else np.float64, ["A", "C", "E"])
 
 
-def block_size(X: Stored) -> int:
-    """How many rows are read at once."""
-    return max(_ENTRIES_IN_A_BLOCK * int(X.shape[0]) // max(int(X.size), 1), 64)
+def block_size(X: Stored, least_width: int = 0) -> int:
+    """How many rows are read at once, if each gives at least so many numbers."""
+    n = int(X.shape[0])
+    return max(_ENTRIES_IN_A_BLOCK * n // max(int(X.size), least_width * n, 1), 64)
 
 
 def map_blocks(
-    function: Callable[[Matrix, slice], _Result], X: Stored, rows: Integers, label: str
+    function: Callable[[Matrix, slice], _Result],
+    X: Stored,
+    rows: Integers,
+    label: str,
+    least_width: int = 0,
 ) -> list[_Result]:
     """Call a function on each block of some rows and its place in them. X is never copied whole."""
-    size = block_size(X)
+    size = block_size(X, least_width)
     places = [slice(begin, begin + size) for begin in range(0, len(rows), size)]
     return map_on_threads(lambda place: function(read(X, rows[place]), place), places, label)
 
@@ -62,6 +69,17 @@ def summarise(X: Stored) -> Summaries:
         np.concatenate([part.keys for part in parts]),
         np.concatenate([part.peaks for part in parts]),
     )
+
+
+def hashes_with_gaps(X: Stored) -> NDArray[np.uint64]:
+    """`Summaries.hashes` of rows that may hold NaN, which counts as a value of its own."""
+
+    def of_block(block: Matrix, _: slice) -> NDArray[np.uint64]:
+        marked = block.copy()
+        np.nan_to_num(entries(marked), copy=False, nan=_MARK_OF_A_GAP)
+        return run(lambda: _core.summarise(marked)).hashes
+
+    return np.concatenate(map_blocks(of_block, X, np.arange(X.shape[0]), "Reading"))
 
 
 class Subset(NamedTuple):
@@ -98,9 +116,11 @@ class Samples:
         A power of two near the typical entry, if that is extreme.
     """
 
-    def __init__(self, X: Stored) -> None:
+    def __init__(self, X: Stored, hashes: NDArray[np.uint64] | None = None) -> None:
+        """If X was completed, the hashes are those of its rows with their gaps."""
         self.X = X
-        hashes, keys, peaks = summarise(X)
+        own_hashes, keys, peaks = summarise(X)
+        hashes = own_hashes if hashes is None else hashes
         _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
         is_first = np.zeros(len(hashes), bool)
         is_first[first] = True

@@ -38,92 +38,63 @@ class Scaling(Protocol):
         """The scaled rows. The given ones are not changed."""
 
 
-class _Unchanged:
-    keeps_units, gives_directions = True, False
-
-    def apply(self, rows: Matrix) -> Matrix:
-        return rows
-
-
-class _Directions:
-    keeps_units, gives_directions = False, True
-
-    def apply(self, rows: Matrix) -> Matrix:
-        return unit_rows(rows)
-
-
-UNIT_ROWS: Scaling = _Directions()
-
-
-class _Roots(_Directions):
-    """The square root of each entry's share of its row, which evens out the noise of counts."""
-
-    def apply(self, rows: Matrix) -> Matrix:
-        return unit_rows(_on_magnitudes(rows, np.sqrt))
-
-
 @dataclass(frozen=True, eq=False)
-class _LogShares(_Directions):
-    """``log(1 + share / knee)`` of each entry's share of its row, as for single cells."""
+class NamedScaling:
+    """The scalings that a caller can ask for. All but None and "standardize" end in unit rows.
 
-    knee: float
+    Attributes
+    ----------
+    name : str or None
+        "sqrt" takes the root of each entry, which evens out the noise of counts. "counts" takes
+        ``log(1 + share / knee)`` of its share of its row, and "tfidf" ``log(1 + entry / knee)``.
+    knee : float
+    divisors : ndarray or None
+        Each column is then divided by its own: a deviation for "standardize", the reciprocal of the
+        inverse document frequency for "tfidf", and infinity for a feature that "select" leaves out.
+    """
 
-    def apply(self, rows: Matrix) -> Matrix:
-        return unit_rows(_on_magnitudes(_shares(rows), lambda v: np.log1p(v / self.knee)))
+    name: ScalingName
+    knee: float = 1.0
+    divisors: Dense | None = None
 
+    @property
+    def keeps_units(self) -> bool:
+        return self.name is None
 
-@dataclass(frozen=True, eq=False)
-class _TfIdf(_Directions):
-    """``log(1 + count / knee)``, times the inverse document frequency of its column."""
-
-    knee: float
-    weights: Dense
-
-    def apply(self, rows: Matrix) -> Matrix:
-        logs = _on_magnitudes(rows, lambda v: np.log1p(_quotient(v, self.knee)))
-        return unit_rows(_over_columns(logs, 1 / self.weights))
-
-
-@dataclass(frozen=True, eq=False)
-class _Selected(_Directions):
-    """The features that are correlated with others. The rest have infinite divisors."""
-
-    divisors: Dense
-
-    def apply(self, rows: Matrix) -> Matrix:
-        return unit_rows(_over_columns(rows, self.divisors))
-
-
-@dataclass(frozen=True, eq=False)
-class _Standardized:
-    """Each feature over its deviation."""
-
-    deviations: Dense
-    keeps_units = False
-    gives_directions = False
+    @property
+    def gives_directions(self) -> bool:
+        return self.name not in (None, "standardize")
 
     def apply(self, rows: Matrix) -> Matrix:
-        return _over_columns(rows, self.deviations)
+        if self.name == "sqrt":
+            rows = _on_magnitudes(rows, np.sqrt)
+        elif self.name == "counts":
+            rows = _on_magnitudes(_shares(rows), lambda v: np.log1p(v / self.knee))
+        elif self.name == "tfidf":
+            rows = _on_magnitudes(rows, lambda v: np.log1p(_quotient(v, self.knee)))
+        if self.divisors is not None:
+            rows = _over_columns(rows, self.divisors)
+        return unit_rows(rows) if self.gives_directions else rows
 
 
-def fit_scaling(name: ScalingName, rows: Matrix) -> Scaling:
+UNIT_ROWS = NamedScaling("unit")
+
+
+def fit_scaling(name: ScalingName, rows: Matrix) -> NamedScaling:
     """The scaling of that name, with its constants taken from some typical rows."""
     if name == "counts":
-        return _LogShares(_median_entry(_shares(_few(rows))))
+        return NamedScaling(name, _median_entry(_shares(_few(rows))))
     if name == "tfidf":
         weights = 1 + np.log((1 + rows.shape[0]) / (1 + column_counts(rows)))
-        return _TfIdf(_median_entry(_few(rows)), weights)
+        return NamedScaling(name, _median_entry(_few(rows)), 1 / weights)
     if name == "standardize":
         found = deviations(rows)
-        return _Standardized(
-            np.where(found > 0, found, found.max() or largest_magnitude(rows) or 1.0)
-        )
+        spare = found.max() or largest_magnitude(rows) or 1.0
+        return NamedScaling(name, divisors=np.where(found > 0, found, spare))
     if name == "select":
         is_kept = feature_ties(dense(_few(rows))) > _CORRELATED
-        return _Selected(np.where(is_kept | ~is_kept.any(), 1, np.inf))
-    if name == "sqrt":
-        return _Roots()
-    return UNIT_ROWS if name == "unit" else _Unchanged()
+        return NamedScaling(name, divisors=np.where(is_kept | ~is_kept.any(), 1, np.inf))
+    return NamedScaling(name)
 
 
 def deviations(rows: Matrix) -> Dense:

@@ -1,5 +1,6 @@
 """A finished fit of a caller's graph."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from subspan._fit.request import Request
 from subspan._graph.checks import symmetrised
 from subspan._graph.plan import count_clusters, plan_cut
 from subspan._graph.ties import Ties, strongest
+from subspan._model.exemplars import exemplars_in
 from subspan._runtime.threads import run
 from subspan._table import Table
 from subspan._types import Dense, Integers, Matrix
@@ -92,6 +94,26 @@ class GraphClusters:
     def predict_proba(self, ties: Matrix) -> Dense:
         """Each cluster's share of each row's ties. Where there are none, its share of the nodes."""
         return self._shares(ties, self._weights_on_clusters(ties))
+
+    @property
+    def calls(self) -> dict[str, Callable[[Matrix], Integers | Dense]]:
+        """The estimator's calls on new rows that need no features.
+
+        The distance to a cluster is the share of the ties that go elsewhere, and a row is the more
+        usual the more weight ties it to the fitted samples.
+        """
+        return {
+            "predict": self.predict,
+            "predict_proba": self.predict_proba,
+            "transform": lambda ties: 1 - self.predict_proba(ties),
+            "score_samples": lambda ties: np.log(ties.sum(axis=1, dtype=np.float64) + 1e-300),
+        }
+
+    @cached_property
+    def exemplars(self) -> list[Integers]:
+        """Nodes of the given graph."""
+        found = exemplars_in(self.fitted_graph, self.labels[self.sample_indices])
+        return [self.sample_indices[nodes] for nodes in found]
 
     def score(self, ties: Matrix) -> float:
         """The share of the rows' ties that go to their own clusters, from 0 at chance to 1."""

@@ -25,6 +25,34 @@ MOST_CORRUPTED_AGREEMENT, MOST_ROBUST_ENTRIES = 0.85, 3_000_000
 # Data is thin, as motion is, if this many directions for each cluster hold nearly all its variance.
 THIN_DIRECTIONS, NEGLIGIBLE_ENERGY = 4, 1e-4
 
+# Gaps.
+
+# The most directions of one Gaussian for all rows, and at first of each part of a mixture.
+WHOLE_RANK, PART_RANK = 40, 10
+# The parts for each cluster, the clusters that are assumed if their number is open, and the fewest
+# rows for each part.
+PARTS_PER_CLUSTER, UNKNOWN_CLUSTERS, FEWEST_PART_ROWS = 1.5, 16, 15
+# Shares of the variance. Below the first, what a Gaussian leaves is as little as in motion. Above
+# the second, its guesses are no better a start than zeros.
+NOISE_SHARES = 0.01, 0.4
+# A mixture must raise the log evidence by this much for each observed entry.
+LEAST_EVIDENCE_GAIN = 0.05
+# From this many features on, all have the same noise.
+FEWEST_ALIKE_FEATURES = 200
+# A row is not in the graph if the doubt of its fill is this many times the median, and over this.
+DOUBT_RATIO, LEAST_DOUBT = 2.5, 0.02
+
+# The model of the clusters.
+
+# The most directions of a flat cluster and of a part of a curved one, the rows of such a part for
+# each direction, its fewest rows, and the most parts of a cluster.
+FLAT_RANK, CURVED_RANK, ROWS_PER_DIRECTION, FEWEST_CURVED_ROWS, MOST_PARTS = 64, 20, 9, 24, 32
+# A refit is taken to choose each candidate with a chance in proportion to exp(score / this).
+REFIT_TEMPERATURE = 0.06
+# How many deviations above healthy rows a sign of novelty starts to count, for the misfit within
+# the axes, the remainder beyond them, the nearness of a second cluster, and an unusual length.
+NOVELTY_STARTS = -1.0, -1.0, -1.0, -0.5
+
 # Junk.
 
 FEWEST_ROWS_TO_SCREEN = 40

@@ -4,20 +4,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from subspan._data.completion import Completion, has_gaps
 from subspan._data.preparation import Preparer
-from subspan._data.samples import Samples
+from subspan._data.samples import Samples, hashes_with_gaps
 from subspan._fit.request import Request
+from subspan._select.gaps import doubtful_rows, filled
 from subspan._select.junk import Screen, find_junk
 from subspan._select.profile import Profile
 from subspan._types import Stored
 
 
 class Members(NamedTuple):
-    """The rows that are neither empty nor junk, their profile, and what told them from junk."""
+    """The rows that are neither empty nor junk, their profile, and what told them from junk.
+
+    If X has gaps, the preparer holds the rows as `completion` filled them.
+    """
 
     preparer: Preparer
     profile: Profile
     screen: Screen | None
+    completion: Completion | None
 
 
 def find_members(X: Stored, request: Request) -> Members:
@@ -30,7 +36,8 @@ def find_members(X: Stored, request: Request) -> Members:
         raise ValueError(
             f"n_components={count} is more than the smaller of n_samples={n} and n_features={d}."
         )
-    samples = Samples(X)
+    whole, completion = filled(X, request.n_clusters) if has_gaps(X) else (X, None)
+    samples = Samples(whole, hashes_with_gaps(X) if completion else None)
     rows = np.flatnonzero(~samples.is_empty)
     preparer = Preparer(samples, rows if len(rows) >= fewest else np.arange(len(samples)))
     profile, screen = Profile(preparer), None
@@ -39,4 +46,10 @@ def find_members(X: Stored, request: Request) -> Members:
         if len(junk) and len(rows) - len(junk) >= 2 * fewest:
             preparer = Preparer(samples, np.setdiff1d(rows, junk, assume_unique=True))
             profile = Profile(preparer)
-    return Members(preparer, profile, screen)
+    if completion is not None:
+        is_doubtful = doubtful_rows(X, whole, completion)[samples.indices[preparer.members]]
+        sure, doubtful = preparer.members[~is_doubtful], preparer.members[is_doubtful]
+        if len(doubtful) and len(sure) >= 2 * fewest:
+            preparer = Preparer(samples, sure, doubtful)
+            profile = Profile(preparer)
+    return Members(preparer, profile, screen, completion)

@@ -10,7 +10,7 @@ from subspan._fit.workspace import Workspace
 from subspan._select import constants
 from subspan._select.granularity import estimate_count
 from subspan._select.profile import Profile
-from subspan._select.search import choose
+from subspan._select.search import NO_RIVALS, Rivals, choose
 from subspan._select.trial import TRIAL_SEED, trial_size
 from subspan._table import Table
 from subspan.representation import LSR
@@ -28,6 +28,7 @@ class Plan(NamedTuple):
     seed: int | None
     candidates: Table
     count_evidence: Table
+    rivals: Rivals = NO_RIVALS
 
 
 def make_plan(workspace: Workspace, request: Request, profile: Profile) -> Plan:
@@ -47,9 +48,9 @@ def make_plan(workspace: Workspace, request: Request, profile: Profile) -> Plan:
     n_clusters, evidence = request.n_clusters, Table()
     if n_clusters is None:
         n_clusters, evidence = estimate_count(workspace, request, profile)
-    n_clusters, candidates = min(n_clusters, most), Table()
+    n_clusters, candidates, rivals = min(n_clusters, most), Table(), NO_RIVALS
     if is_open and 1 < n_clusters < most:  # Otherwise every candidate gives the same labels.
-        recipe, candidates = choose(workspace, request, profile, n_clusters)
+        recipe, candidates, rivals = choose(workspace, request, profile, n_clusters)
 
     size, tried, seed = most, trial_size(most, request, n_clusters), None
     if request.representation is None:
@@ -65,7 +66,7 @@ def make_plan(workspace: Workspace, request: Request, profile: Profile) -> Plan:
     if seed is None:
         recipe = replace(recipe, effort=request.effort or FULL_EFFORT)
     _check_size(recipe, preparer, size, check_affinity=True)
-    return Plan(recipe, n_clusters, size, seed, candidates, evidence)
+    return Plan(recipe, n_clusters, size, seed, candidates, evidence, rivals)
 
 
 def _check_size(recipe: Recipe, preparer: Preparer, n: int, check_affinity: bool) -> None:

@@ -1,6 +1,7 @@
 """Picks a recipe. Cheap candidates come first, and decide which others are worth their cost."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +17,25 @@ from subspan._select.criteria import contrast, is_apart
 from subspan._select.profile import Profile, has_unusual_rows
 from subspan._select.trial import Outcome, Trial
 from subspan._table import Table
-from subspan._types import Dense
+from subspan._types import Dense, Integers
 from subspan.affinity import SSM
+
+
+class Rivals(NamedTuple):
+    """The labels that the best candidates gave some distinct rows, and each one's chance to win."""
+
+    rows: Integers
+    labels: Integers
+    weights: Dense
+
+
+NO_RIVALS = Rivals(np.zeros(0, int), np.zeros((0, 0), int), np.zeros(0))
+_MOST_RIVALS = 8
 
 
 def choose(
     workspace: Workspace, request: Request, profile: Profile, n_clusters: int
-) -> tuple[Recipe, Table]:
+) -> tuple[Recipe, Table, Rivals]:
     """The best recipe for the trial's rows, and a table of all that were tried, the best first."""
     trial = Trial(workspace, request, profile, n_clusters)
     candidates = Candidates(profile, request, n_clusters, trial.size)
@@ -46,7 +59,11 @@ def choose(
         }
         for i in ranking
     )
-    return trial.outcomes[ranking[0]].recipe, table
+    best = ranking[:_MOST_RIVALS]
+    weights = np.exp((totals[best] - totals.max()) / constants.REFIT_TEMPERATURE)
+    labels = np.array([trial.outcomes[i].labels for i in best], np.min_scalar_type(-n_clusters))
+    rivals = Rivals(workspace.preparer.subset(trial.size).rows, labels, weights / weights.sum())
+    return trial.outcomes[ranking[0]].recipe, table, rivals
 
 
 def credible_families(trial: Trial) -> list[Family]:

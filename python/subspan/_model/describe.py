@@ -1,0 +1,119 @@
+"""Fits a `Model` to the rows that a fit has kept."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from subspan._data.arrays import safe_lengths
+from subspan._data.preparation import SHARED_AXES, Preparation, Preparer
+from subspan._data.samples import Samples, map_blocks
+from subspan._model.calibration import calibrate, refit_chances
+from subspan._model.model import Model, Points, Space, distances
+from subspan._model.novelty import Signs, fit_novelty
+from subspan._model.training import choose_shape, fit_mixture, folds_of
+from subspan._runtime.threads import map_on_threads, run
+from subspan._select import constants
+from subspan._select.gaps import ROWS_PER_CLUSTER, rows_to_learn_from
+from subspan._select.search import Rivals
+from subspan._types import Dense, Flags, Integers, Stored
+
+_MOST_ENTRIES, _ENOUGH_HELD_OUT = 2**23, 400
+_ROWS_FOR_ALL_PARTS = constants.MOST_PARTS * constants.ROWS_PER_DIRECTION * constants.CURVED_RANK
+
+
+class Kept(NamedTuple):
+    """A copy of some rows of X as they were stored, and their places among the distinct rows."""
+
+    X: Stored
+    positions: Integers
+    is_whole: bool
+
+
+def keep_rows(samples: Samples, groups: Integers) -> Kept:
+    """All of a small X, or else about equally many distinct rows of each group."""
+    X, sizes = samples.X, np.bincount(groups)
+    width = max(X.size // X.shape[0], 1)
+    wanted = max(_MOST_ENTRIES // width, rows_to_learn_from(width, len(sizes)))
+    each = np.clip(wanted // len(sizes), ROWS_PER_CLUSTER // 10, _ROWS_FOR_ALL_PARTS)
+    if X.shape[0] <= 2 * each * len(sizes):
+        return Kept(np.array(X) if isinstance(X, np.ndarray) else X, samples.positions, True)
+    rows = np.flatnonzero(samples.hashes * 2.0**-64 * sizes[groups] <= each)
+    return Kept(X[samples.indices[rows]], rows, False)
+
+
+def describe(
+    kept: Kept,
+    preparation: Preparation,
+    labels: Integers,
+    sizes: Dense,
+    is_member: Flags,
+    rivals: Rivals,
+    marks_outliers: bool,
+) -> Model:
+    """`labels` and `is_member` are of all distinct rows, and `sizes` of the clusters."""
+    samples = Samples(kept.X)
+    positions = kept.positions[samples.indices]
+    members = np.flatnonzero(is_member[positions])
+    rows = members[np.argsort(samples.hashes[members])]
+    own = labels[positions[rows]]
+    space, points = _fit_space(samples, rows, preparation)
+    shape = choose_shape(points.values[rows], own, sizes)
+    mixture = fit_mixture(points.values[rows], own, sizes, shape)
+
+    # Rows lie closer to axes and Gaussians that they helped to fit than new rows will.
+    def try_on(fold: Integers) -> _Tried:
+        others, held_out = np.delete(np.arange(len(rows)), fold), rows[fold]
+        others = others if len(others) else fold
+        space, points = _fit_space(samples, rows[others], preparation)
+        mixture = fit_mixture(points.values[rows[others]], own[others], sizes, shape)
+        points = Points(points.values[held_out], points.remainders[held_out])
+        nearest = mixture.nearest(points.values)
+        signs = space.signs(points, nearest, safe_lengths(samples.read(held_out)))
+        return _Tried(
+            positions[held_out], nearest.log_densities, distances(points, nearest.misfits), *signs
+        )
+
+    folds = folds_of(own, _ENOUGH_HELD_OUT) or [np.arange(len(rows))]
+    parts = map_on_threads(try_on, folds, "Calibration")
+    tried = _Tried(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+    chances = refit_chances(rivals, labels, tried.positions, tried.log_densities.argmax(axis=1))
+    novelty = fit_novelty(Signs(tried.clusters, tried.logs), len(sizes))
+    limit = np.inf
+    if marks_outliers:
+        is_junk = ~is_member[positions] & ~samples.is_empty
+        junk = Points(points.values[is_junk], points.remainders[is_junk])
+        far = distances(junk, mixture.nearest(junk.values).misfits).min(axis=1)
+        limit = _junk_distance(tried.distances.min(axis=1), far, np.sqrt(space.size))
+    return Model(space, mixture, calibrate(tried.log_densities, chances), novelty, limit)
+
+
+class _Tried(NamedTuple):
+    """What a model says of rows that it was fitted without. The last two are `Signs`."""
+
+    positions: Integers
+    log_densities: Dense
+    distances: Dense
+    clusters: Integers
+    logs: Dense
+
+
+def _fit_space(samples: Samples, rows: Integers, preparation: Preparation) -> tuple[Space, Points]:
+    """The fit's scaling, on the principal axes of some rows, and the points of all rows."""
+    scaling = "unit" if preparation.is_linear and not preparation.scaling else preparation.scaling
+    count = max(preparation.n_components or constants.DETAIL_AXES, SHARED_AXES)
+    parts = run(lambda: Preparer(samples, np.sort(rows)).fit_principal(scaling, count))
+    space = Space(*parts, preparation.center, preparation.normalize)
+    blocks = map_blocks(lambda block, _: space.of_rows(block), samples.X, samples.indices, "Model")
+    return space, Points(*(np.concatenate(field) for field in zip(*blocks, strict=True)))
+
+
+def _junk_distance(near: Dense, far: Dense, typical_length: float) -> float:
+    """The distance that best parts members from junk. With no junk, it lies beyond all members."""
+    values = np.sort(np.concatenate([near, far]))
+    beyond = (values[-1] + max(typical_length, 2 * values[-1])) / 2
+    limits = np.append((values[:-1] + values[1:]) / 2, beyond)
+    missed = np.searchsorted(np.sort(far), limits) / max(len(far), 1)
+    wronged = 1 - np.searchsorted(np.sort(near), limits, side="right") / len(near)
+    # Junk is the rarer kind, so a share of the members weighs more than the same share of it.
+    errors = missed + 5 * wronged
+    return float(limits[errors == errors.min()].max())

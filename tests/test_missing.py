@@ -1,0 +1,148 @@
+"""Rows with gaps, through the plain calls."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
+from sklearn.impute import KNNImputer
+from sklearn.metrics import adjusted_rand_score
+from tests.methods import DEFAULTS
+from tests.planted import accuracy, documents, fitted, subspaces
+from tests.references.data import occluded, with_random_gaps
+
+from subspan.datasets import make_subspaces
+from subspan.metrics import clustering_accuracy
+
+WHOLE, Y = subspaces(500, noise=0.02)
+X = with_random_gaps(WHOLE, 0.4)
+
+
+def error(filled, whole, gaps):
+    return np.sqrt(np.mean((filled - whole)[np.isnan(gaps)] ** 2))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_union_of_full_rank_with_most_entries_missing(seed):
+    whole, y = make_subspaces(1500, 60, 12, 5, random_state=seed)
+    gaps = with_random_gaps(whole, 0.65, seed)
+    model = fitted(gaps, 12)
+    assert clustering_accuracy(y, model.labels_) >= 0.99
+    assert error(model.impute(gaps), whole, gaps) < 0.1 * whole.std()
+
+
+def test_subspaces_of_more_dimensions_than_a_part_starts_with():
+    whole, y = make_subspaces(1200, 100, 4, 18, random_state=0)
+    gaps = with_random_gaps(whole, 0.4)
+    model = fitted(gaps, 4)
+    assert clustering_accuracy(y, model.labels_) >= 0.99
+    assert error(model.impute(gaps), whole, gaps) < 0.1 * whole.std()
+
+
+@pytest.mark.parametrize("stage", DEFAULTS, ids=repr)
+def test_a_named_representation_does_as_well_as_on_whole_rows(stage):
+    whole, y = make_subspaces(240, 40, 3, 5, noise=0.02, random_state=0)
+    on_whole = accuracy(whole, y, representation=stage)
+    assert accuracy(with_random_gaps(whole, 0.3), y, representation=stage) >= on_whole - 0.02
+
+
+def test_the_number_of_clusters_is_found():
+    assert fitted(X, "auto").n_clusters_ == 5
+
+
+@pytest.mark.parametrize("fitted_on", [X, WHOLE], ids=["gaps", "whole"])
+def test_new_rows_are_labelled_and_filled(fitted_on):
+    model, new = fitted(fitted_on[:400]), X[400:]
+    by_neighbours = KNNImputer().fit(fitted_on[:400]).transform(new)
+    for answers in model, model.compact():
+        labels, filled = answers.predict(new), answers.impute(new)
+        assert clustering_accuracy(Y, np.r_[model.labels_, labels]) > 0.99
+        assert error(filled, WHOLE[400:], new) < 0.2 * error(by_neighbours, WHOLE[400:], new)
+        assert_array_equal(filled[~np.isnan(new)], new[~np.isnan(new)])
+        assert_allclose(answers.impute(new[7:8]), filled[7:8])
+    assert_array_equal(model.predict(fitted_on[:400]), model.labels_)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda X: X.astype(np.float32),
+        lambda X: np.asfortranarray(1e150 * X),
+        lambda X: np.ma.array(np.nan_to_num(X, nan=np.inf), mask=np.isnan(X)),
+        lambda X: np.ma.array(np.nan_to_num(100 * X + 128).astype(np.uint8), mask=np.isnan(X)),
+        lambda X: pd.DataFrame(X).astype("Float64"),
+        csr_array,
+    ],
+    ids=["float32", "huge", "masked", "masked bytes", "nullable", "sparse"],
+)
+def test_any_form_of_gap_works_and_is_not_changed(form):
+    given, again = form(X), form(X)
+    model = fitted(given)
+    assert clustering_accuracy(Y, model.labels_) > 0.99
+    assert np.isfinite(model.impute(given).sum())
+    assert repr(given) == repr(again)
+    if isinstance(given, np.ndarray | csr_array):
+        assert np.asarray(given.data).tobytes() == np.asarray(again.data).tobytes()
+
+
+def test_the_order_of_the_rows_does_not_matter():
+    noisy = with_random_gaps(subspaces(noise=0.6)[0], 0.5)
+    assert adjusted_rand_score(fitted(noisy).labels_, fitted(noisy[::-1]).labels_[::-1]) == 1
+
+
+def test_a_row_of_nothing_is_empty():
+    gaps = np.vstack([X, np.full((30, 30), np.nan)])
+    model = fitted(gaps, outliers=True)
+    assert_array_equal(model.labels_[500:], -1)
+    assert clustering_accuracy(Y, model.labels_[:500]) > 0.98
+    assert model.compact().predict(gaps[-1:]) == -1
+    assert_allclose(model.impute(gaps[-1:])[0], np.nanmean(X, axis=0), atol=0.01)
+
+
+def test_a_column_of_nothing_is_ignored():
+    model = fitted(np.c_[np.full(500, np.nan), X])
+    assert clustering_accuracy(Y, model.labels_) > 0.99
+    new = np.c_[np.full(500, 1e6), WHOLE]
+    for answers in model, model.compact():
+        assert clustering_accuracy(model.labels_, answers.predict(new)) > 0.99
+        assert_array_equal(answers.impute(new), new)
+
+
+def test_a_feature_that_one_row_has_is_filled_with_its_value():
+    gaps = np.c_[with_random_gaps(subspaces(6000)[0], 0.1), np.full(6000, np.nan)]
+    gaps[4321, -1] = 0.25
+    assert_array_equal(fitted(gaps).impute(gaps[:5])[:, -1], 0.25)
+
+
+def test_a_few_huge_entries_harm_no_other_row():
+    gaps = X.copy()
+    gaps[:5, 3] = 1e200
+    assert clustering_accuracy(Y[5:], fitted(gaps).labels_[5:]) > 0.99
+
+
+def test_counts_stay_counts():
+    rng, y = np.random.default_rng(0), np.arange(300) % 3
+    rates = np.exp(rng.normal(1, 2, 200) + 0.7 * rng.normal(size=(3, 200)))
+    gaps = with_random_gaps(rng.poisson(rates[y] * rng.uniform(0.3, 3, (300, 1))), 0.4)
+    model = fitted(gaps, 3)
+    assert clustering_accuracy(y, model.labels_) > 0.99
+    assert model.impute(gaps).min() >= 0
+
+
+def test_sparse_documents_stay_sparse():
+    counts, y = documents(n_columns=1_000_000)
+    counts.data[::7] = np.nan
+    model = fitted(counts)
+    assert clustering_accuracy(y, model.labels_) > 0.99
+    assert model.impute(counts).nnz == np.isfinite(counts.data).sum()
+
+
+def test_occluded_motion(data):
+    sequences = data.hopkins()[::8]
+    assert np.mean([accuracy(occluded(tracks), y) for tracks, y in sequences]) > 0.96
+
+
+@pytest.mark.parametrize(("share", "least"), [(0.5, 0.92), (0.8, 0.82)])
+def test_faces_with_few_of_their_pixels(data, share, least):
+    faces, y = data.load("yaleb10")
+    assert accuracy(with_random_gaps(faces, share), y) > least
