@@ -59,3 +59,10 @@ AFFINITIES = [
     SVDM(top_k=8, n_neighbors=8),
     IPM(top_k=8),
 ]
+
+
+def unfit_checks(estimator):
+    """scikit-learn's checks that cannot apply to an estimator, and why."""
+    reason = "It takes whatever has predict_proba for a classifier of two or four classes."
+    names = "check_estimator_sparse_array", "check_estimator_sparse_matrix"
+    return dict.fromkeys(names, reason) if hasattr(estimator, "predict_proba") else {}

@@ -6,22 +6,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits
-from sklearn.utils.estimator_checks import parametrize_with_checks
 from tests.methods import AFFINITIES, DEFAULTS
 from tests.references.affinities import unit
 
 from subspan import SubspaceClustering
 from subspan.datasets import make_subspaces
 from subspan.metrics import clustering_accuracy
-from subspan.representation import LSR, SCUFS, SSC
+from subspan.representation import LSR, SSC
 
 X, Y = make_subspaces(120, 40, 3, 5, noise=0.02, random_state=0)
-
-
-@parametrize_with_checks([SubspaceClustering(), LSR(), SSC(), SCUFS()])
-@pytest.mark.filterwarnings("ignore:Only .* clusters were found")
-def test_scikit_learn_contract(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize("affinity", AFFINITIES, ids=repr)

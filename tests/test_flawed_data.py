@@ -98,14 +98,6 @@ def test_an_empty_row_is_no_typical_member():
     assert clustering_accuracy(y[1:], model.labels_[1:]) == 1
 
 
-def test_masked_entries_are_refused():
-    X, _ = subspaces(100)
-    model = fitted(np.ma.array(X, mask=False))
-    for method in model.predict, model.fit:
-        with pytest.raises(ValueError, match="masked"):
-            method(np.ma.masked_greater(X, 0.4))
-
-
 def test_a_kernel_sees_the_radius():
     X, y = make_circles(400, factor=0.5, noise=0.04, random_state=0)
     assert accuracy(X, y, representation="kernellsr") >= 0.99

@@ -117,8 +117,10 @@ def test_a_stage_alone_survives_degenerate_data(representation, samples):
 @pytest.mark.parametrize(
     ("samples", "cause"),
     [
-        (np.where(X > 0.5, np.nan, X), "NaN"),
+        (np.full_like(X, np.nan), "no observed entry"),
         (np.where(X > 0.5, np.inf, X), "infinity"),
+        (np.where(X > 0.5, np.inf, np.where(X < -0.5, np.nan, X)), "infinity"),
+        ([X, X], "MultiViewSubspaceClustering"),
         (np.empty((0, 4)), "0 sample"),
         (np.empty((4, 0)), "0 feature"),
         (X[0], "2D array"),

@@ -18,6 +18,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsTransformer, kneighbors_graph
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from tests.methods import unfit_checks
 
 from subspan import SubspaceClustering
 from subspan._graph.ties import strongest
@@ -41,7 +42,9 @@ def block_model(y, inside, outside):
 
 @parametrize_with_checks(
     [SubspaceClustering(2, affinity="precomputed")],
-    expected_failed_checks=lambda _: {"check_clustering": "It passes features to any estimator."},
+    expected_failed_checks=lambda model: (
+        unfit_checks(model) | {"check_clustering": "It passes features to any estimator."}
+    ),
 )
 @pytest.mark.filterwarnings("ignore:The affinity is not symmetric")
 def test_scikit_learn_contract(estimator, check):
