@@ -166,7 +166,7 @@ def test_shares_are_those_of_the_weight():
     fitted = model().fit(GRAPH)
     ties = np.random.default_rng(0).random((5, len(X))) ** 8
     expected = ties @ np.eye(4)[fitted.labels_] / ties.sum(axis=1, keepdims=True)
-    np.testing.assert_allclose(fitted._clusters.predict_proba(ties), expected)
+    np.testing.assert_allclose(fitted.predict_proba(ties), expected)
     np.testing.assert_array_equal(fitted.predict(ties), expected.argmax(axis=1))
 
 

@@ -130,6 +130,19 @@ def test_absent_samples_do_better_than_means(views):
         assert accuracy(fit([store(X) for X in gappy]), model.labels_) > 0.99
 
 
+@pytest.mark.parametrize("store", [np.array, sparse.csr_array, np.ma.masked_invalid])
+def test_gaps_within_views(store):
+    rng, whole = np.random.default_rng(0), [*VIEWS[:2], VIEWS[2].toarray()]
+    gappy = [np.where(rng.random(X.shape) < 0.25, np.nan, X) for X in whole]
+    gappy[2][::5] = np.nan
+    gappy = [store(X) for X in gappy]
+    model = fit(gappy)
+    assert accuracy(model) > 0.97
+    np.testing.assert_array_equal(model.predict([X[7:30] for X in gappy]), model.labels_[7:30])
+    assert clustering_accuracy(Y, model.predict(whole)) > 0.97
+    assert clustering_accuracy(Y, fit(whole).predict(gappy)) > 0.97
+
+
 def test_filling_matches_a_slow_search():
     rng = np.random.default_rng(0)
     has = rng.random((3, 80)) < 0.7
@@ -166,6 +179,11 @@ def test_new_samples(views):
     assert model.predict([X[[5]] for X in new]) == labels[5]
     assert np.mean(model.predict([*new[:2], None]) == labels) > 0.95
     assert 0.5 < model.score(new) <= 1
+    np.testing.assert_array_equal(model.predict_proba(new).argmax(axis=1), labels)
+    assert np.mean(model.transform(new).argmin(axis=1) == labels) > 0.95
+    junk = [np.random.default_rng(0).permuted(sparse.csr_array(X).toarray(), axis=1) for X in new]
+    assert np.median(model.score_samples(junk)) < np.quantile(model.score_samples(new), 0.1)
+    assert [set(model.labels_[rows]) for rows in model.exemplars_] == [{c} for c in range(6)]
 
 
 @BOTH

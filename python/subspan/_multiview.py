@@ -5,7 +5,7 @@ from typing import Literal, Self, TypeAlias
 
 from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, TransformerTags
 from sklearn.utils.validation import check_is_fitted
 
 from subspan._data.scaling import ScalingName
@@ -27,7 +27,8 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
 
     Each view is prepared on its own and weighed, and all are joined into one matrix of
     coordinates, which `SubspaceClustering` then clusters. The views may be dense or sparse, and of
-    any scales and widths. A sample that is absent from a view has a row of NaN there.
+    any scales and widths. A sample that is absent from a view has a row of NaN there. Other
+    NaN and masked entries are filled from the rest of their own view.
 
     Parameters
     ----------
@@ -150,6 +151,22 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
         """`SubspaceClustering.predict` of the coordinates that `join` gives."""
         return self._fitted().predict(self.join(Xs))
 
+    def predict_proba(self, Xs: _Views) -> Dense:
+        """`SubspaceClustering.predict_proba` of the coordinates that `join` gives."""
+        return self._fitted().predict_proba(self.join(Xs))
+
+    def transform(self, Xs: _Views) -> Dense:
+        """`SubspaceClustering.transform` of the coordinates that `join` gives."""
+        return self._fitted().transform(self.join(Xs))
+
+    def fit_transform(self, Xs: _Views, y: object = None) -> Dense:
+        """`fit`, and then `transform` of the same samples."""
+        return self.fit(Xs).transform(Xs)
+
+    def score_samples(self, Xs: _Views) -> Dense:
+        """`SubspaceClustering.score_samples` of the coordinates that `join` gives."""
+        return self._fitted().score_samples(self.join(Xs))
+
     def score(self, Xs: _Views, y: object = None) -> float:
         """`SubspaceClustering.score` of the coordinates that `join` gives."""
         return self._fitted().score(self.join(Xs))
@@ -157,6 +174,11 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
     def labels_at(self, n_clusters: int) -> Integers:
         """The fitted samples' labels for another number of clusters, from the same graph."""
         return self._fitted().labels_at(n_clusters)
+
+    @property
+    def exemplars_(self) -> list[Integers]:
+        """For each cluster, up to ten of its samples, the most typical first."""
+        return self._fitted().exemplars_
 
     @property
     def affinity_matrix_(self) -> Matrix:
@@ -192,6 +214,7 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
         tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
         tags.input_tags.two_d_array = False
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.transformer_tags = TransformerTags(preserves_dtype=[])
         return tags
 
 

@@ -57,7 +57,9 @@ def check_views(Xs: "Sequence[MatrixLike | None]") -> Views:
             X = _as_matrix(given)
             present = np.flatnonzero(~_are_absent(X))
             rows = X if len(present) == X.shape[0] else X[present]
-            each.append(View(check_stored(rows) if len(present) else None, present))
+            each.append(
+                View(check_stored(rows, allow_missing=True) if len(present) else None, present)
+            )
         names = list(given.columns) if hasattr(given, "columns") else None
         columns.append(Columns(X.shape[1], names))
         lengths[index] = X.shape[0]

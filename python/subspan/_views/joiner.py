@@ -18,7 +18,7 @@ from subspan._views.absent import Block, filled
 from subspan._views.axes import joint_axes, shared_axes
 from subspan._views.checks import Views
 from subspan._views.coordinates import fit_view_map
-from subspan._views.sources import Source, sample_hashes, sources_of, typical_samples
+from subspan._views.sources import Filler, Source, sample_hashes, source_of, typical_samples
 from subspan._views.weights import differ_from_shuffled, learn_weights
 
 _ROWS_AT_ONCE, _ROWS_TO_WEIGH, _ROWS_TO_SHUFFLE = 4096, 1000, 500
@@ -45,11 +45,17 @@ class Joiner:
         weights: Dense | None,
         empties_junk: bool,
     ) -> None:
-        sources = sources_of(views)
         request = replace(open_request(), screen=empties_junk, outliers=empties_junk)
-        wanted = [index for index in sources if weights is None or weights[index] > 0]
-        members = {index: find_members(sources[index].X, request) for index in wanted}
-        maps = {index: fit_view_map(members[index], scalings[index]) for index in wanted}
+        members = {
+            index: find_members(view.X, request)
+            for index, view in enumerate(views.each)
+            if view.X is not None and (weights is None or weights[index] > 0)
+        }
+        sources = {
+            index: source_of(views.each[index], each.preparer.samples.X, views.n_samples)
+            for index, each in members.items()
+        }
+        maps = {index: fit_view_map(each, scalings[index]) for index, each in members.items()}
         self._maps = {index: view_map for index, view_map in maps.items() if view_map}
         if not self._maps:
             raise ValueError(
@@ -71,6 +77,7 @@ class Joiner:
         self._axes = joint_axes(filled(self._donors, self._donors))
         self._hashes, first, positions = self._distinct(sources, views.n_samples)
         self._rows, self._positions = self._joined(sources, first), positions
+        self._fillers = {index: Filler(members[index]) for index in self._maps}
         self._screens = {index: members[index].screen for index in self._maps}
         self._rows[self._are_junk(sources, first, members)] = 0
 
@@ -81,7 +88,11 @@ class Joiner:
 
     def join(self, views: Views) -> Dense:
         """The joined coordinates. A sample that the fit saw gets the same, to the last bit."""
-        sources = sources_of(views)
+        sources = {
+            index: source_of(view, self._fillers[index].fill(view.X), views.n_samples)
+            for index, view in enumerate(views.each)
+            if view.X is not None and index in self._maps
+        }
         hashes, first, positions = self._distinct(sources, views.n_samples)
         places = np.searchsorted(self._hashes, hashes) % len(self._hashes)
         rows, is_new = self._rows[places], self._hashes[places] != hashes

@@ -7,11 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subspan._data.arrays import evenly
-from subspan._data.samples import Summaries, summarise
-from subspan._types import Integers, Stored
+from subspan._data.completion import Completion, has_gaps
+from subspan._data.samples import Summaries, hashes_with_gaps, summarise
+from subspan._select.gaps import fit_completion
+from subspan._select.members import Members
+from subspan._types import Integers, Matrix, Stored
 from subspan._views.absent import Block
-from subspan._views.checks import Views
+from subspan._views.checks import View
 from subspan._views.coordinates import ViewMap
+
+_ROWS_TO_LEARN_GAPS_FROM = 1000
 
 
 class Source(NamedTuple):
@@ -34,15 +39,28 @@ class Source(NamedTuple):
         return Block(values, is_present)
 
 
-def sources_of(views: Views) -> dict[int, Source]:
-    """By their positions, the views that have any sample."""
-    sources = {}
-    for index, (X, present) in enumerate(views.each):
-        if X is not None:
-            rows = np.full(views.n_samples, -1)
-            rows[present] = np.arange(len(present))
-            sources[index] = Source(X, rows, summarise(X))
-    return sources
+def source_of(view: View, whole: Stored, n_samples: int) -> Source:
+    """`whole` is the view with its gaps filled. A row's hash is still that with its gaps."""
+    rows, summaries = np.full(n_samples, -1), summarise(whole)
+    rows[view.present] = np.arange(len(view.present))
+    if view.X is not None and has_gaps(view.X):
+        summaries = summaries._replace(hashes=hashes_with_gaps(view.X))
+    return Source(whole, rows, summaries)
+
+
+class Filler:
+    """Fills the gaps of a view's new rows. If the fit had none, it learns how when first asked."""
+
+    def __init__(self, members: Members) -> None:
+        self._known: Completion | Matrix = (
+            members.completion or members.preparer.typical_rows(_ROWS_TO_LEARN_GAPS_FROM).copy()
+        )
+
+    def fill(self, X: Stored) -> Stored:
+        """X as it is joined."""
+        if has_gaps(X) and not isinstance(self._known, Completion):
+            self._known = fit_completion(self._known, None)
+        return self._known.fill(X) if isinstance(self._known, Completion) else X
 
 
 def sample_hashes(sources: Sequence[Source | None], n_samples: int) -> NDArray[np.uint64]:
