@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from scipy.sparse import csr_array, dok_array
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans, SpectralClustering
 from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
@@ -148,6 +149,7 @@ def test_workers_give_the_same_table(capsys):
         ({"normalize": "yes"}, "normalize"),
         ({"representation": "lsr"}, "representations"),
         ({"X": X * np.nan}, "NaN"),
+        ({"X": X + np.inf}, "infinity"),
     ],
 )
 def test_bad_arguments_fail_before_any_work(arguments, cause):
@@ -284,6 +286,25 @@ def test_a_precomputed_graph_is_cut_beside_the_baselines(container):
     for row, model in (ours, SubspaceClustering(affinity="precomputed")), (theirs, peer):
         labels = model.set_params(n_clusters=5, random_state=0).fit_predict(graph)
         assert row["accuracy_mean"] == clustering_accuracy(Y, labels)
+
+
+@pytest.mark.parametrize("is_masked", [False, True], ids=["NaN", "masked"])
+def test_missing_entries_are_filled_as_in_a_fit(is_masked):
+    samples, y = make_subspaces(150, 30, 3, 3, noise=0.05, random_state=0)
+    gaps = np.random.default_rng(0).random(samples.shape) < 0.4
+    holed = np.where(gaps, np.nan, samples)
+    given = np.ma.array(np.where(gaps, 1e6, samples), mask=gaps) if is_masked else holed.copy()
+    baselines = [KMeans(), make_pipeline(SimpleImputer(), KMeans())]
+    methods = {"representations": ["lsr", "auto"], "affinities": "ssm", "baselines": baselines}
+    *ours, bare, imputed = compare(given, y, **methods, n_seeds=1)
+    for row in ours:
+        model = SubspaceClustering(3, representation=row["representation"], affinity="ssm")
+        labels = model.set_params(random_state=0).fit_predict(holed)
+        assert row["accuracy_mean"] == clustering_accuracy(y, labels) > 0.95
+    assert "NaN" in bare["error"]
+    assert imputed["accuracy_mean"] < 0.6
+    assert compare(given, representations="lsr", affinities="ssm").best["quality_mean"] > 0.5
+    np.testing.assert_array_equal(np.ma.filled(given, np.nan), holed)
 
 
 @pytest.fixture(scope="module")

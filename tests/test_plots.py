@@ -232,3 +232,11 @@ def test_several_views_are_drawn():
     image = picture(plot.affinity(model, ax=blocks))
     assert image.sum() == pytest.approx(model.affinity_matrix_.sum())
     assert len(plot.eigengap(model, 7, values).lines[0].get_ydata()) == 7
+
+
+def test_missing_pixels_are_blank(ax):
+    holed = np.where(np.arange(12) == 5, np.nan, X)
+    holed[0] = np.nan
+    image = picture(plot.clusters(holed, Y, (3, 4), 1, ax=ax))
+    assert_array_equal(np.flatnonzero(np.ma.getmaskarray(image[:3])), [5])
+    assert (image.min(), image.max()) == (0, 1)

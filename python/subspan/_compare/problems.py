@@ -38,7 +38,11 @@ class Problem:
         affinity = "precomputed" if methods.takes_graphs else "auto"
         model = SubspaceClustering("auto" if count is None else count, affinity=affinity, **options)
         request, self.name = parse_request(model), name
-        self.X = check_ties(X, model, reset=True) if methods.takes_graphs else check_stored(X)
+        self.X = (
+            check_ties(X, model, reset=True)
+            if methods.takes_graphs
+            else check_stored(X, allow_missing=True)
+        )
         truth = None if y is None else encode_labels(y, "y", self.X.shape[0])
         if count is None and truth is not None:
             request = replace(request, n_clusters=int(truth.max()) + 1)

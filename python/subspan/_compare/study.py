@@ -41,7 +41,7 @@ def compare(
     ----------
     X : array-like or sparse matrix of shape (n_samples, n_features), or dict
         A dict holds several data sets by name, each as a pair (X, y) or as X alone. A list of
-        pairs serves too.
+        pairs serves too. NaN and masked entries are missing, and reach a baseline as NaN.
     y : array-like of shape (n_samples,), optional
         The true classes. Without them, methods are scored by `subspan.metrics.cluster_quality`.
     n_clusters : int or dict, optional

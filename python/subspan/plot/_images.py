@@ -1,6 +1,7 @@
 """Figures for samples that are images, flattened row by row."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ def clusters(
 ) -> Axes:
     """A row of samples for each cluster, the most typical first, each at full contrast.
 
-    The most typical are those that correlate best with the cluster's mean image.
+    The most typical are those that correlate best with the cluster's mean image. Missing pixels
+    are left blank.
 
     Parameters
     ----------
@@ -44,14 +46,14 @@ def clusters(
     ax : Axes, optional
     """
     check("count", count, COUNT)
-    samples = check_stored(X)
+    samples = check_stored(X, allow_missing=True)
     groups = check_labels(labels, samples.shape[0])
     names, rows = np.unique(groups), []
     for name in names:
         members = evenly(np.flatnonzero(groups == name), max(_MEMBERS_COMPARED, count))
         chosen = _most_typical(dense(read(samples, members), np.float64), count)
-        chosen -= chosen.min(axis=1, keepdims=True)
-        rows.append(chosen / np.maximum(chosen.max(axis=1, keepdims=True), 1e-300))
+        chosen -= np.fmin.reduce(chosen, axis=1, keepdims=True)
+        rows.append(chosen / np.fmax.reduce(chosen, axis=1, keepdims=True, initial=1e-300))
     ax = draw_tiles(rows, image_shape, order, "gray", None, ax)
     ax.set_yticks((np.arange(len(names)) + 0.5) * (image_shape[0] + 1) - 1, map(plain, names))
     ax.set_ylabel("Cluster")
@@ -59,7 +61,8 @@ def clusters(
 
 
 def _most_typical(images: Dense, count: int) -> Dense:
-    directions = dense(unit_rows(images - images.mean(axis=1, keepdims=True)))
+    known = np.ma.masked_invalid(images)
+    directions = dense(unit_rows((known - known.mean(axis=1, keepdims=True)).filled(0)))
     return images[np.argsort(-directions @ directions.mean(axis=0), kind="stable")[:count]]
 
 
@@ -92,7 +95,7 @@ def weights(
 
 
 def draw_tiles(
-    rows: list[Dense],
+    rows: Sequence[Dense],
     shape: tuple[int, int],
     order: Any,
     colours: str,
