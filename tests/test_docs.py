@@ -8,10 +8,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from anndata import AnnData
 from matplotlib import pyplot
 from PIL import Image
 from scipy.io import savemat
+from scipy.sparse import csr_matrix
 
 from subspan.datasets import make_subspaces
 
@@ -23,8 +26,30 @@ def snippets(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
+def planted_counts():
+    """Samples of uneven depth in three groups. Each group uses ten features far more often."""
+    random = np.random.default_rng(0)
+    rates = np.tile(random.gamma(1, 0.4, 300), (180, 1))
+    rates[:, :30] += 4 * (np.arange(30) // 10 == np.arange(180)[:, None] % 3)
+    names = [f"{group}{i}" for group in ("alpha", "beta", "gamma") for i in range(10)]
+    names += [f"common{i}" for i in range(270)]
+    return random.poisson(rates * random.uniform(0.5, 2, (180, 1))), names
+
+
+@pytest.fixture(scope="module")
+def counts_folder(tmp_path_factory):
+    """The same counts as cells and as documents."""
+    folder, (counts, names) = tmp_path_factory.mktemp("counts"), planted_counts()
+    cells = AnnData(csr_matrix(counts, dtype=np.float32), var=pd.DataFrame(index=names))
+    cells.write_h5ad(folder / "counts.h5ad")
+    for index, row in enumerate(counts):
+        (folder / f"{index}.txt").write_text(" the ".join(np.repeat(names, row)))
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
+def files(tmp_path, monkeypatch, counts_folder):
+    shutil.copy(counts_folder / "counts.h5ad", tmp_path)
     monkeypatch.chdir(tmp_path)
     pyplot.switch_backend("agg")
     X, y = make_subspaces(60, 1024, 3, noise=0.1, random_state=0)
@@ -77,3 +102,16 @@ def test_examples(command, expected, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", command.split())
     runpy.run_path(str(ROOT / "examples" / sys.argv[0]), run_name="__main__")
     assert re.search(expected, capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(("example", "source"), [("cells", "counts.h5ad"), ("documents", "")])
+def test_ten_lines_name_the_clusters_of_counts(example, source, counts_folder, monkeypatch, capsys):
+    script = ROOT / "examples" / f"{example}.py"
+    monkeypatch.setattr(sys, "argv", [script.name, str(counts_folder / source)])
+    runpy.run_path(str(script), run_name="__main__")
+    lines = capsys.readouterr().out.splitlines()
+    groups = sorted(sorted(set(re.findall(r"([a-z]+)\d", line))) for line in lines)
+    assert groups == [["alpha"], ["beta"], ["gamma"]]
+    assert Path(f"{example}.png").exists()
+    _docstring, *code = filter(None, script.read_text("utf-8").splitlines())
+    assert len(code) <= 10

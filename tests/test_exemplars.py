@@ -5,13 +5,8 @@ from scipy.sparse import csr_array
 from sklearn.datasets import load_digits
 
 from subspan import SubspaceClustering
-from subspan._model.exemplars import exemplars_in, find_exemplars
+from subspan._model.exemplars import exemplars_in
 from subspan.datasets import make_subspaces
-
-
-def exemplars(model):
-    rows = model.sample_indices_
-    return [rows[nodes] for nodes in find_exemplars(model._clusters.graph, model.labels_[rows])]
 
 
 @pytest.mark.parametrize("container", [np.array, csr_array])
@@ -31,7 +26,7 @@ def test_a_hub_comes_first_and_the_border_and_a_stray_last(container, scale):
 def test_exemplars_have_the_class_of_their_cluster():
     X, y = load_digits(return_X_y=True)
     model = SubspaceClustering(10, random_state=0).fit(X)
-    for label, rows in enumerate(exemplars(model)):
+    for label, rows in enumerate(model.exemplars_):
         assert_array_equal(model.labels_[rows], [label] * 10)
         assert_array_equal(y[rows], np.bincount(y[model.labels_ == label]).argmax())
 
@@ -43,6 +38,6 @@ def test_exemplars_are_distinct_and_ignore_the_order_of_the_rows(affinity):
     found = []
     for rows in X, X[::-1]:
         model = SubspaceClustering(3, representation="lsr", affinity=affinity, random_state=0)
-        found.append(sorted(rows[chosen, 0].tolist() for chosen in exemplars(model.fit(rows))))
+        found.append(sorted(rows[chosen, 0].tolist() for chosen in model.fit(rows).exemplars_))
     assert found[0] == found[1]
     assert len(np.unique(found[0])) == 30
