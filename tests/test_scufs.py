@@ -31,7 +31,7 @@ def test_steps_match_the_reference(small, beta, fixed):
 def test_score_is_the_share_explained_without_the_feature(small):
     model = SCUFS().fit(small)
     A = model.dictionary_ / np.sqrt(np.mean(np.sum(small**2, axis=1)))
-    predicted = solvers.weighted_ridge(A.T, 1, 2 / model.gamma) @ small.T
+    predicted = solvers.weighted_ridge(A.T, 1, 2 / model.gamma_) @ small.T
     share = 1 - np.sum((small.T - predicted) ** 2, axis=1) / np.sum(small**2, axis=0)
     assert_allclose(model.feature_scores_, share.clip(0), atol=1e-8)
 

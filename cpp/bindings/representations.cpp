@@ -9,6 +9,7 @@
 #include "representation/lrrsc_published.hpp"
 #include "representation/lrsc.hpp"
 #include "representation/scufs.hpp"
+#include "representation/scufs_gamma.hpp"
 #include "representation/smr.hpp"
 #include "representation/ssc_admm.hpp"
 #include "representation/ssc_published.hpp"
@@ -107,6 +108,11 @@ void bind_representations(py::module_& module) {
                          "weights"_a = to_python(std::move(result.weights)));
       },
       "x"_a, "lam"_a, "by_row"_a, "max_iter"_a, "tol"_a);
+
+  module.def(
+      "scufs_gamma",
+      [](py::handle x) { return without_gil([x = dense_view(x)] { return scufs_gamma(x); }); },
+      "x"_a);
 
   module.def(
       "scufs",

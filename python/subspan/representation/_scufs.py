@@ -28,8 +28,10 @@ class SCUFS(SelectorMixin, Representation):
 
     Parameters
     ----------
-    gamma : float, default 100
-        The weight of the fit: a larger value fits more closely. Below about 1, L can collapse.
+    gamma : float, optional
+        The weight of the fit: a larger value fits more closely. Below about 1, L can collapse. By
+        default it is set from the noise in X: 100 if some features are clean, and down to 10 if
+        all of them are damaged.
     lam : float, optional
         The cost of using a feature. Scaling L up and R down keeps the fit, so `lam` and `gamma`
         act almost as one parameter. The default balances the two penalties at L = I.
@@ -49,6 +51,8 @@ class SCUFS(SelectorMixin, Representation):
 
     Attributes
     ----------
+    gamma_ : float
+        The weight that was used.
     feature_scores_ : ndarray of shape (n_features,)
         The share of each feature's energy that the dictionary explains when the fit leaves that
         feature out: near 1 if the feature follows the subspaces, and lower for noise.
@@ -71,7 +75,7 @@ class SCUFS(SelectorMixin, Representation):
 
     _reads_features = True
     _rules: ClassVar[dict[str, Rule]] = {
-        "gamma": POSITIVE,
+        "gamma": POSITIVE | NONE,
         "lam": POSITIVE | NONE,
         "laplacian": FLAG,
         "beta": POSITIVE,
@@ -83,7 +87,7 @@ class SCUFS(SelectorMixin, Representation):
 
     def __init__(
         self,
-        gamma: float = 100.0,
+        gamma: float | None = None,
         lam: float | None = None,
         laplacian: bool = False,
         beta: float = 0.1,
@@ -116,10 +120,11 @@ class SCUFS(SelectorMixin, Representation):
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         length = typical_length(X)
         samples = dense(X, np.float64) / length
+        self.gamma_ = self.gamma or self._run(lambda: _core.scufs_gamma(samples))
         solution = self._run(
             lambda: _core.scufs(
                 samples,
-                gamma=self.gamma,
+                gamma=self.gamma_,
                 lam=self.lam,
                 beta=self.beta if self.laplacian else 0.0,
                 neighbors=self.n_neighbors,

@@ -1,0 +1,47 @@
+#include "representation/scufs_gamma.hpp"
+
+#include "linalg/lapack.hpp"
+#include "linalg/products.hpp"
+
+// The first steps are ridge fits with the ridge 2/γ. If that lies below the eigenvalues that noise
+// gives the Gram matrix, they fit gross errors too, and the weights never find those. So noise in
+// every feature asks for a small γ. If some features are much cleaner than the rest, L can rely on
+// them, and it needs a large γ to keep their weaker signal. With q the noise level of the cleanest
+// features and m that of the median feature,
+//
+//   γ = (1/q) (m/q).
+//
+// The form and the bounds were chosen with labels, on damaged faces and on added noise features.
+namespace subspan {
+namespace {
+
+constexpr double kSmallestGamma = 10, kLargestGamma = 100, kCleanestShare = 0.02;
+
+// Each feature's variance of held-out errors, times max(n, d): the eigenvalue that such noise would
+// give the Gram matrix. A fit on the longer side could rebuild anything, so each line of the shorter
+// side is predicted from the others: a feature from the features, or a sample from the samples.
+Vector noise_levels(const View& x) {
+  const bool is_tall = x.rows() < x.cols();
+  Matrix inverse = Cholesky(is_tall ? gram(x.transpose()) : gram(x), 2 / kSmallestGamma).inverse();
+  inverse *= Vector(inverse.diagonal().cwiseInverse()).asDiagonal();
+  if (is_tall) return row_squares(product(inverse.transpose(), x));
+  return row_squares(product(x, inverse)) * (double(x.rows()) / double(x.cols()));
+}
+
+}  // namespace
+
+double scufs_gamma(const View& x) {
+  const Vector levels = noise_levels(x), energies = row_squares(x);
+  std::vector<double> used;
+  for (Index i = 0; i < x.rows(); ++i) {
+    if (energies[i] > 0) used.push_back(levels[i]);
+  }
+  if (used.empty()) return kLargestGamma;
+  std::ranges::sort(used);
+  const double cleanest = used[std::size_t(kCleanestShare * double(used.size()))];
+  const double median = used[used.size() / 2];
+  if (median >= kLargestGamma * cleanest * cleanest) return kLargestGamma;
+  return std::max(median / (cleanest * cleanest), kSmallestGamma);
+}
+
+}  // namespace subspan
