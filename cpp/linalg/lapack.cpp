@@ -157,6 +157,35 @@ Matrix Cholesky::solve(Matrix b) const {
   return b;
 }
 
+MatrixOf<float> Cholesky::solve_narrow(MatrixOf<float> b) const {
+  // Substitution by panels of rows. With the diagonal blocks inverted, every step is a product.
+  constexpr Index kPanel = 64;
+  const Index n = lower_.rows();
+  MatrixOf<float> l = lower_.cast<float>();
+  for (Index first = 0; first < n; first += kPanel) {
+    const Index size = std::min(kPanel, n - first);
+    Matrix inverse = Matrix::Identity(size, size);
+    lower_.block(first, first, size, size).triangularView<Eigen::Lower>().solveInPlace(inverse);
+    l.block(first, first, size, size) = inverse.cast<float>();
+  }
+  parallel_blocks(b.cols(), 320, [&](Block block) {
+    auto columns = b.middleCols(block.begin, block.size);
+    const auto substitute = [&](Operand<float> factor, Index first, Index known, Index count) {
+      const Index size = std::min(kPanel, n - first);
+      MatrixOf<float> rest = columns.middleRows(first, size);
+      multiply<float>(factor.block(first, known, size, count), columns.middleRows(known, count),
+                      rest, -1, 1);
+      multiply<float>(factor.block(first, first, size, size), rest, columns.middleRows(first, size));
+    };
+    for (Index first = 0; first < n; first += kPanel) substitute(l, first, 0, first);
+    for (Index first = (n - 1) / kPanel * kPanel; first >= 0; first -= kPanel) {
+      const Index known = std::min(first + kPanel, n);
+      substitute(l.transpose(), first, known, n - known);
+    }
+  });
+  return b;
+}
+
 Matrix Cholesky::inverse() const {
   // From row j down, column j of A⁻¹ depends on the trailing block of L alone.
   const Index n = lower_.rows();

@@ -33,7 +33,9 @@ class Cholesky {
   Cholesky(Matrix semidefinite, double ridge);
   void solve_lower_in_place(Eigen::Ref<Matrix> b) const;  // L⁻¹B
   Matrix solve(Matrix b) const;                           // A⁻¹B
+  MatrixOf<float> solve_narrow(MatrixOf<float> b) const;  // The same in float32.
   Matrix inverse() const;
+  Vector pivots() const { return lower_.diagonal(); }
 
  private:
   Matrix lower_;

@@ -13,6 +13,7 @@ namespace {
 
 constexpr double kPenaltyGrowth = 1.2;
 constexpr double kLargestPenalty = 1000;  // Times γ. Beyond it the steps' ridges vanish.
+constexpr double kFloatTolerance = 1e-4;  // Float32 serves down to this tolerance.
 
 Sparse scaled_laplacian(const View& x, const ScufsOptions& options) {
   if (options.beta == 0 || x.cols() < 2) return Sparse(x.cols(), x.cols());
@@ -75,10 +76,11 @@ ScufsResult scufs(const View& x, const ScufsOptions& options) {
   ErrorTerm term{allocate(d, n), allocate(d, n), Matrix::Zero(d, n), x};
 
   // L = 0 is a fixed point, so the start is L = I with its best R under a squared loss.
-  auto steps = ScufsSteps::make(x, term.target, laplacian);
+  const bool allows_float = options.stop.tolerance >= kFloatTolerance;
+  auto steps = ScufsSteps::make(x, term.target, laplacian, allows_float);
   const double first_size = steps->solve_r(2 / gamma);
   steps->errors(term.errors);
-  if (!options.learn_r) steps = ScufsSteps::make(x, term.target, laplacian);
+  if (!options.learn_r) steps = ScufsSteps::make(x, term.target, laplacian, allows_float);
   const double lambda = options.lambda.value_or(std::max(2 * first_size / double(d), 1e-12));
 
   Vector norms = Vector::Ones(d);

@@ -4,15 +4,12 @@
 #include "linalg/laplacian.hpp"
 
 namespace subspan {
-namespace {
 
-// Z (I + βLap)
 Matrix roughen(const Matrix& z, const Sparse& laplacian) {
   if (laplacian.nonZeros() == 0) return z;
   return z + times_sparse(view(z), view(laplacian));
 }
 
-// Solves S Z + ridge Z (I + βLap) = B.
 Matrix solve_smooth(Matrix s, double ridge, const Sparse& laplacian, Matrix b) {
   if (laplacian.nonZeros() == 0) return Cholesky(std::move(s), ridge).solve(std::move(b));
   const Eigenpairs pairs = eigh(std::move(s));
@@ -22,6 +19,8 @@ Matrix solve_smooth(Matrix s, double ridge, const Sparse& laplacian, Matrix b) {
   multiply<double>(pairs.vectors, rotated, b, 1 / ridge);
   return b;
 }
+
+namespace {
 
 // For d < n: L is explicit, and R = AᵀZ.
 class FeatureSide final : public ScufsSteps {
@@ -64,75 +63,12 @@ class FeatureSide final : public ScufsSteps {
   Matrix a_, z_, fitted_;
 };
 
-// For d ≥ n: R is explicit, and by Woodbury's identity A = TK for an n x n matrix K. The steps then
-// need T only through TᵀT. Two products feed no factorisation, and run in float32.
-class SampleSide final : public ScufsSteps {
- public:
-  SampleSide(const View& x, const Matrix& t, const Sparse& laplacian)
-      : x_(x),
-        rounded_(x),
-        laplacian_(laplacian),
-        t_(t),
-        r_(Matrix::Identity(x.cols(), x.cols())) {}
-
-  Vector solve_l(const Vector& freedom, double ridge) override {
-    // With H = Xᵀ diag(freedom) X and P = (RᵀHR + ridge I)⁻¹Rᵀ, L is T P Xᵀ diag(freedom).
-    const Vector roots = freedom.cwiseSqrt();
-    const Matrix h = gram(evaluate(roots.asDiagonal() * x_));
-    const Matrix p = Cholesky(lower_product<double>(r_.transpose(), product(h, r_)), ridge)
-                         .solve(r_.transpose());
-    k_ = product(p, h);
-    overlap_ = gram(t_);
-    // ‖TPx‖ = ‖FᵀPx‖ for TᵀT = FFᵀ. A quadratic form would lose the small norms to cancellation.
-    const MatrixOf<float> f = semidefinite_factor(overlap_, 1e-14).cast<float>();
-    const MatrixOf<float> mixed = product(MatrixOf<float>(p.cast<float>()).transpose(), f);
-    return freedom.cwiseProduct(row_squares(product(rounded_.view, mixed)).cwiseSqrt());
-  }
-
-  double solve_r(double ridge) override {
-    Matrix cross = has_l() ? product(k_.transpose(), overlap_) : product(x_.transpose(), t_);
-    if (!has_l() && overlap_.size() == 0) overlap_ = gram(x_);
-    Matrix system = has_l() ? lower_product<double>(cross, k_) : overlap_;
-    r_ = solve_smooth(std::move(system), ridge, laplacian_, std::move(cross));
-    return r_.cwiseProduct(roughen(r_, laplacian_)).sum();
-  }
-
-  void rebalance(double factor) override {
-    k_ *= factor;
-    r_ /= factor;
-  }
-
-  void errors(Matrix& out) const override {
-    if (!has_l()) return void(out = residual(x_, r_));
-    // X − TKR = (X − T) + T (I − KR), so rounding is relative to the errors, not to X.
-    Matrix rest = Matrix::Identity(r_.rows(), r_.cols());
-    multiply<double>(k_, r_, rest, -1, 1);
-    const MatrixOf<float> unexplained =
-        product(Converted<float>(view(t_)).view, Converted<float>(view(rest)).view);
-    parallel_for(out.cols(), grain(out.rows()), [&](Index j) {
-      out.col(j) = x_.col(j) - t_.col(j) + unexplained.col(j).cast<double>();
-    });
-  }
-
-  Matrix dictionary() const override { return has_l() ? product(t_, k_) : Matrix(x_); }
-  DenseOrFactored release_r() override { return std::move(r_); }
-
- private:
-  bool has_l() const { return k_.size() > 0; }
-
-  View x_;
-  Converted<float> rounded_;
-  const Sparse& laplacian_;
-  const Matrix& t_;
-  Matrix r_, k_, overlap_;
-};
-
 }  // namespace
 
 std::unique_ptr<ScufsSteps> ScufsSteps::make(const View& x, const Matrix& t,
-                                             const Sparse& laplacian) {
+                                             const Sparse& laplacian, bool allows_float) {
   if (x.rows() < x.cols()) return std::make_unique<FeatureSide>(x, t, laplacian);
-  return std::make_unique<SampleSide>(x, t, laplacian);
+  return sample_side(x, t, laplacian, allows_float);
 }
 
 }  // namespace subspan

@@ -10,8 +10,9 @@ namespace subspan {
 class ScufsSteps {
  public:
   // They start at L = I and R = I, and fit `t`, which the caller updates in place.
-  // `laplacian` is β Lap, and has no entries if β is zero.
-  static std::unique_ptr<ScufsSteps> make(const View& x, const Matrix& t, const Sparse& laplacian);
+  // `laplacian` is β Lap, and has no entries if β is zero. `allows_float` accepts
+  // relative errors of about 1e-3 in R, for speed.
+  static std::unique_ptr<ScufsSteps> make(const View& x, const Matrix& t, const Sparse& laplacian, bool allows_float);
   virtual ~ScufsSteps() = default;
 
   // L = argmin ‖T − LXR‖² + ridge Σ ‖l_j‖² / freedom_j. Returns the norms of its columns l_j.
@@ -27,5 +28,15 @@ class ScufsSteps {
   virtual Matrix dictionary() const = 0;       // A
   virtual DenseOrFactored release_r() = 0;
 };
+
+// The form for d ≥ n.
+std::unique_ptr<ScufsSteps> sample_side(const View& x, const Matrix& t, const Sparse& laplacian,
+                                        bool allows_float);
+
+// Z (I + βLap)
+Matrix roughen(const Matrix& z, const Sparse& laplacian);
+
+// Solves S Z + ridge Z (I + βLap) = B, where the lower triangle of S is read.
+Matrix solve_smooth(Matrix s, double ridge, const Sparse& laplacian, Matrix b);
 
 }  // namespace subspan
