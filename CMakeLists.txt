@@ -1,8 +1,12 @@
 cmake_minimum_required(VERSION 3.21...4.1)
 project(subspan LANGUAGES CXX)
 
-option(SUBSPAN_BENCHMARKS "Build the standalone benchmarks, on a system BLAS" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  set(is_standalone ON)
+endif()
+option(SUBSPAN_BENCHMARKS "Build the standalone benchmarks, on a system BLAS" ${is_standalone})
 option(SUBSPAN_OPENMP "Use OpenMP if the compiler has it" ON)
+option(SUBSPAN_PLAIN_CXX "Use standard C++ alone, as with compilers other than GCC and Clang" OFF)
 option(SUBSPAN_SANITIZE "Build with AddressSanitizer, UBSan and Eigen's assertions" OFF)
 option(SUBSPAN_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -17,6 +21,15 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
+  set(has_gnu_options ON)
+else()
+  set(SUBSPAN_PLAIN_CXX ON)
+endif()
+if(SUBSPAN_PLAIN_CXX)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+endif()
+
 find_package(Eigen3 3.4 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
@@ -27,18 +40,39 @@ target_link_libraries(subspan_core PUBLIC Eigen3::Eigen)
 target_compile_definitions(subspan_core PUBLIC EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_BYTES=64)
 target_precompile_headers(subspan_core PRIVATE <Eigen/Core> <Eigen/SparseCore> <functional> <variant>)
 
-# These let loops with sqrt and comparisons vectorise. Unlike -ffast-math, they change no result.
-target_compile_options(subspan_core PUBLIC -fno-math-errno -fno-trapping-math -fopenmp-simd)
-target_compile_options(subspan_core PUBLIC -Wall -Wextra $<$<BOOL:${SUBSPAN_WERROR}>:-Werror>)
+if(SUBSPAN_PLAIN_CXX)
+  target_compile_definitions(subspan_core PUBLIC SUBSPAN_PLAIN_CXX)
+else()
+  # These let loops with sqrt and comparisons vectorise. Unlike -ffast-math, they change no result.
+  target_compile_options(subspan_core PUBLIC -fno-math-errno -fno-trapping-math -fopenmp-simd)
+endif()
+
+# The plain build ignores `#pragma omp simd`, so it must not warn of unknown pragmas.
+if(has_gnu_options)
+  target_compile_options(subspan_core PUBLIC -Wall -Wextra $<$<BOOL:${SUBSPAN_WERROR}>:-Werror>
+                         "$<$<BOOL:${SUBSPAN_PLAIN_CXX}>:-Wpedantic;-Wno-unknown-pragmas>")
+elseif(MSVC)
+  target_compile_options(subspan_core PUBLIC /utf-8 /bigobj /Zc:preprocessor /wd4068
+                         $<$<BOOL:${SUBSPAN_WERROR}>:/WX>)
+endif()
 
 if(SUBSPAN_SANITIZE)
+  if(NOT has_gnu_options)
+    message(FATAL_ERROR "SUBSPAN_SANITIZE needs GCC or Clang")
+  endif()
   target_compile_options(subspan_core PUBLIC -O1 -g1 -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(subspan_core PUBLIC -fsanitize=address,undefined)
 endif()
 
 if(SUBSPAN_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
-  if(OpenMP_CXX_FOUND)
+  if(OpenMP_CXX_FOUND AND SUBSPAN_PLAIN_CXX)
+    # Only these files start threads. An OpenMP older than 4.0 would refuse the others' `omp simd`.
+    set_source_files_properties(cpp/runtime/parallel.cpp cpp/runtime/runtime.cpp PROPERTIES
+                                COMPILE_FLAGS "${OpenMP_CXX_FLAGS}" SKIP_PRECOMPILE_HEADERS ON
+                                INCLUDE_DIRECTORIES "${OpenMP_CXX_INCLUDE_DIRS}")
+    target_link_libraries(subspan_core PUBLIC ${OpenMP_CXX_LIBRARIES})
+  elseif(OpenMP_CXX_FOUND)
     target_link_libraries(subspan_core PUBLIC OpenMP::OpenMP_CXX)
   endif()
 endif()
@@ -50,6 +84,8 @@ if(SKBUILD)
   pybind11_add_module(_core NO_EXTRAS ${binding_sources})
   target_link_libraries(_core PRIVATE subspan_core)
   install(TARGETS _core LIBRARY DESTINATION subspan)
-elseif(SUBSPAN_BENCHMARKS)
+endif()
+
+if(SUBSPAN_BENCHMARKS)
   add_subdirectory(bench/cpp)
 endif()

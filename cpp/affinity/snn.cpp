@@ -2,6 +2,7 @@
 
 #include "affinity/column_sums.hpp"
 #include "affinity/symmetric.hpp"
+#include "runtime/compiler.hpp"
 
 // With T the ties, O the diagonal of each sample's strongest, and S the diagonal that scales the
 // columns of T + O to unit length, the cosines are S (T + O)² S. Off the diagonal, their column j
@@ -71,14 +72,14 @@ std::vector<Sample> samples_of(const Sparse& ties) {
 void prefetch_after(const SparseView& ties, const Sample* samples, Index j) {
   if (j + 2 >= ties.cols()) return;
   const int *starts = ties.outerIndexPtr(), *rows = ties.innerIndexPtr();
-  for (int at = starts[j + 2]; at < starts[j + 3]; ++at) __builtin_prefetch(starts + rows[at]);
+  for (int at = starts[j + 2]; at < starts[j + 3]; ++at) prefetch(starts + rows[at]);
   for (int at = starts[j + 1]; at < starts[j + 2]; ++at) {
     const int first = starts[rows[at]], end = starts[rows[at] + 1];
-    __builtin_prefetch(samples + rows[at]);
-    __builtin_prefetch(rows + first);
-    __builtin_prefetch(rows + end);
+    prefetch(samples + rows[at]);
+    prefetch(rows + first);
+    prefetch(rows + end);
     for (const int entry : {first, first + (end - first) / 2, end})
-      __builtin_prefetch(ties.valuePtr() + entry);
+      prefetch(ties.valuePtr() + entry);
   }
 }
 

@@ -74,17 +74,17 @@ class SparseDictionary final : public Dictionary {
   }
 
  private:
-  SUBSPAN_INLINE void prefetch(int atom) const {
+  SUBSPAN_INLINE void prefetch_atom(int atom) const {
     for (int i = x_.outerIndexPtr()[atom]; i < x_.outerIndexPtr()[atom + 1]; i += 8) {
-      __builtin_prefetch(x_.valuePtr() + i);
-      __builtin_prefetch(x_.innerIndexPtr() + i);
+      prefetch(x_.valuePtr() + i);
+      prefetch(x_.innerIndexPtr() + i);
     }
   }
 
   template <class Visit>
   void for_entries(std::span<const int> atoms, Visit visit) const {
     for (Index k = 0; k < std::ssize(atoms); ++k) {
-      if (k + 2 < std::ssize(atoms)) prefetch(atoms[k + 2]);
+      if (k + 2 < std::ssize(atoms)) prefetch_atom(atoms[k + 2]);
       for (Sparse::InnerIterator entry(x_, atoms[k]); entry; ++entry) {
         visit(k, entry.index(), entry.value());
       }

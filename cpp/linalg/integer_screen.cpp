@@ -4,7 +4,7 @@
 
 #include "runtime/simd.hpp"
 
-#ifdef __x86_64__
+#ifdef SUBSPAN_X86
 #include <immintrin.h>
 #endif
 
@@ -23,7 +23,7 @@ using Words = typename Packed<std::int32_t, Lanes>::Type;
 
 // Adds to each word the products of its two halves in a and b. No compiler finds this instruction
 // in plain code.
-#ifdef __x86_64__
+#ifdef SUBSPAN_X86
 __attribute__((target("avx512bw"))) inline void add_products(Words<16>& sum, const std::int32_t* a,
                                                              int b) {
   sum += Words<16>(_mm512_madd_epi16(_mm512_loadu_si512(a), _mm512_set1_epi32(b)));
@@ -56,10 +56,10 @@ SUBSPAN_INLINE inline void multiply_atom(const Pair* pair, const Pair* end,
   for (; pair != end; ++pair) {
     const std::int32_t* row = vectors + pair->index * kWidth;
     const int values = std::bit_cast<int>(pair->values);
-#pragma GCC unroll 12
+    SUBSPAN_UNROLL(12)
     for (Index i = 0; i < Length / Lanes; ++i) add_products(sums[i], row + i * Lanes, values);
   }
-#pragma GCC unroll 12
+  SUBSPAN_UNROLL(12)
   for (Index i = 0; i < Length / Lanes; ++i) reinterpret_cast<Words<Lanes>*>(out)[i] = sums[i];
 }
 

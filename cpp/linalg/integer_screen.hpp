@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "linalg/sparse_screen.hpp"
+#include "runtime/compiler.hpp"
 
 namespace subspan {
 
@@ -13,7 +14,7 @@ class IntegerScreen {
   using Floats = std::array<float, SparseScreen::kWidth>;
 
   // Other processors get plain code, which is slower than SparseScreen.
-#ifdef __x86_64__
+#ifdef SUBSPAN_X86
   static constexpr bool kIsFast = true;
 #else
   static constexpr bool kIsFast = false;

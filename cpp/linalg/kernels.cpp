@@ -18,11 +18,11 @@ SUBSPAN_INLINE inline void combine_rows(const T* matrix, Index stride, const int
   Pack sum[Count] = {};
   for (Index k = 0; k < count; ++k) {
     const Pack* column = reinterpret_cast<const Pack*>(matrix + columns[k] * stride);
-#pragma GCC unroll 8
+    SUBSPAN_UNROLL(8)
     for (Index i = 0; i < Count; ++i) sum[i] += weights[k] * column[i];
   }
   Pack* result = reinterpret_cast<Pack*>(out);
-#pragma GCC unroll 8
+  SUBSPAN_UNROLL(8)
   for (Index i = 0; i < Count; ++i) result[i] = keep != 0 ? sum[i] + keep * result[i] : sum[i];
 }
 

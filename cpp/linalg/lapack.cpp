@@ -175,7 +175,8 @@ MatrixOf<float> Cholesky::solve_narrow(MatrixOf<float> b) const {
       MatrixOf<float> rest = columns.middleRows(first, size);
       multiply<float>(factor.block(first, known, size, count), columns.middleRows(known, count),
                       rest, -1, 1);
-      multiply<float>(factor.block(first, first, size, size), rest, columns.middleRows(first, size));
+      multiply<float>(factor.block(first, first, size, size), rest,
+                      columns.middleRows(first, size));
     };
     for (Index first = 0; first < n; first += kPanel) substitute(l, first, 0, first);
     for (Index first = (n - 1) / kPanel * kPanel; first >= 0; first -= kPanel) {

@@ -17,18 +17,18 @@ SUBSPAN_INLINE inline void multiply_pair(const SharedEntry* entry, const SharedE
                                          const float* vectors, float* out) {
   constexpr Index Count = Length * sizeof(float) / Bytes;
   using Pack = typename Packed<float, Bytes / sizeof(float)>::Type;
+  using SharedPack = typename Packed<float, Bytes / sizeof(float)>::LoadedOnce;
   Pack first[Count] = {}, second[Count] = {};
   for (; entry != end; ++entry) {
-    // Volatile, or the compiler loads each pack once for each atom.
-    const auto* row = reinterpret_cast<const volatile Pack*>(vectors + entry->feature * kWidth);
-#pragma GCC unroll 12
+    const auto* row = reinterpret_cast<const SharedPack*>(vectors + entry->feature * kWidth);
+    SUBSPAN_UNROLL(12)
     for (Index i = 0; i < Count; ++i) {
       const Pack values = row[i];
       first[i] += entry->first * values;
       second[i] += entry->second * values;
     }
   }
-#pragma GCC unroll 12
+  SUBSPAN_UNROLL(12)
   for (Index i = 0; i < Count; ++i) {
     reinterpret_cast<Pack*>(out)[i] = first[i];
     reinterpret_cast<Pack*>(out + kWidth)[i] = second[i];

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#ifdef __linux__
+#if defined(__linux__) && !defined(SUBSPAN_PLAIN_CXX)
 #include <sys/mman.h>
 #endif
 

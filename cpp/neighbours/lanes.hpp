@@ -6,7 +6,7 @@
 #include "runtime/runtime.hpp"
 #include "runtime/simd.hpp"
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#ifdef SUBSPAN_X86
 #include <immintrin.h>
 #endif
 
@@ -32,7 +32,7 @@ inline void copy_lanes(AnyWidth, unsigned mask, const float* values, const int* 
   }
 }
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#ifdef SUBSPAN_X86
 inline unsigned lanes_within(Width<16>, const float* values, float bound) {
   unsigned mask = 0;
   for (int i = 0; i < kLanes; i += 4) {

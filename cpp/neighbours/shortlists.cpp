@@ -58,8 +58,8 @@ void sort_keys(std::span<Key> keys, Key* sorted) {
     for (Index first = 0; first < size; first += kKeys) {
       const Pack own = *reinterpret_cast<const Pack*>(keys.data() + first);
       Pack places = {};
-#pragma GCC unroll 4
-      for (Index i = 0; i < size; ++i) places = keys[i] < own ? places + 1 : places;
+      SUBSPAN_UNROLL(4)
+      for (Index i = 0; i < size; ++i) count_above(own, keys[i], places);
       for (Index i = 0; i < std::min(kKeys, size - first); ++i) sorted[places[i]] = keys[first + i];
     }
   });

@@ -35,7 +35,7 @@ class Shortlists {
     static_assert(Panels <= kMostPanels);
     List& list = lists_[query];
     unsigned masks[Panels], any = 0;
-#pragma GCC unroll 4
+    SUBSPAN_UNROLL(4)
     for (Index p = 0; p < Panels; ++p) {
       any |= masks[p] = lanes_within(width, distances + p * kLanes, list.bound);
     }
@@ -43,7 +43,7 @@ class Shortlists {
     float* const kept_distances = &distances_[query * capacity_];
     int* const kept_ids = &ids_[query * capacity_];
     int size = list.size;
-#pragma GCC unroll 4
+    SUBSPAN_UNROLL(4)
     for (Index p = 0; p < Panels; ++p) {
       copy_lanes(width, masks[p], distances + p * kLanes, ids + p * kLanes, kept_distances + size,
                  kept_ids + size);

@@ -23,17 +23,17 @@ SUBSPAN_INLINE inline void pair_tile(W, const float* const* queries, const float
   using Pack = typename Packed<float, kFloats>::Type;
   Pack sums[Queries][kPacks] = {};
   for (Index i = 0; i < dimension; ++i) {
-    __builtin_prefetch(upcoming + i * kLanes, 0, 2);
+    prefetch<2>(upcoming + i * kLanes);
     Pack points[kPacks];
-#pragma GCC unroll 4
+    SUBSPAN_UNROLL(4)
     for (Index p = 0; p < kPacks; ++p) {
       const Index panel = p * kFloats / kLanes, lane = p * kFloats % kLanes;
       points[p] = *reinterpret_cast<const Pack*>(panels + (panel * dimension + i) * kLanes + lane);
     }
-#pragma GCC unroll 4
+    SUBSPAN_UNROLL(4)
     for (Index q = 0; q < Queries; ++q) {
       const float coordinate = queries[q][i];
-#pragma GCC unroll 4
+      SUBSPAN_UNROLL(4)
       for (Index p = 0; p < kPacks; ++p) {
         if constexpr (Kind == Pairing::kProduct) {
           sums[q][p] += points[p] * coordinate;
@@ -44,9 +44,9 @@ SUBSPAN_INLINE inline void pair_tile(W, const float* const* queries, const float
       }
     }
   }
-#pragma GCC unroll 4
+  SUBSPAN_UNROLL(4)
   for (Index q = 0; q < Queries; ++q) {
-#pragma GCC unroll 4
+    SUBSPAN_UNROLL(4)
     for (Index p = 0; p < kPacks; ++p) *reinterpret_cast<Pack*>(out[q] + p * kFloats) = sums[q][p];
   }
 }

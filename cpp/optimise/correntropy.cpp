@@ -15,7 +15,7 @@ SUBSPAN_INLINE inline double decay(double t) {
   t = t < 200 ? t : 200;
   const double shifted = kRounder - t * (1 / kLog2), r = -t - (shifted - kRounder) * kLog2;
   double series = 1;
-#pragma GCC unroll 11
+  SUBSPAN_UNROLL(11)
   for (int n = 11; n > 0; --n) series = 1 + series * (r * (1.0 / n));
   return series * std::bit_cast<double>((std::bit_cast<std::uint64_t>(shifted) + 1023) << 52);
 }

@@ -5,6 +5,7 @@
 
 #include "linalg/svd.hpp"
 #include "optimise/iteration.hpp"
+#include "runtime/compiler.hpp"
 
 namespace subspan {
 
@@ -28,7 +29,7 @@ struct EntryProx {
         cap(T(loss.l1 / penalty)),
         keep(T(1 / (1 + loss.ridge / penalty))) {}
 
-  [[gnu::always_inline]] T operator()(T s) const {
+  SUBSPAN_INLINE T operator()(T s) const {
     const T scaled = slope * s, below = scaled < cap ? scaled : cap;
     return keep * (s - (below > -cap ? below : -cap));
   }

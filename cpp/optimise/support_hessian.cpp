@@ -26,10 +26,10 @@ void add_to_panel(std::span<const Square> squares, Index first, Matrix& matrix) 
       Pack sums[kPanel] = {};
       for (const Square& square : squares) {
         const Pack part = square.weight * *reinterpret_cast<const Pack*>(square.v + row);
-#pragma GCC unroll 8
+        SUBSPAN_UNROLL(8)
         for (Index j = 0; j < kPanel; ++j) sums[j] += square.v[first + j] * part;
       }
-#pragma GCC unroll 8
+      SUBSPAN_UNROLL(8)
       for (Index j = 0; j < kPanel; ++j)
         *reinterpret_cast<Pack*>(panel + j * size + row) += sums[j];
     }

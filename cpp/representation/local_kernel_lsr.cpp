@@ -51,7 +51,7 @@ class Systems {
         }
         for (Index i = 0; i < length; ++i) {
           Pack lanes = {};
-#pragma GCC unroll 8
+          SUBSPAN_UNROLL(8)
           for (Index lane = 0; lane < kLanes; ++lane) lanes[lane] = values[lane][i];
           features[a * kFeatures + i] = lanes;
         }
@@ -100,9 +100,9 @@ class Systems {
     for (Index top = a; top < a + kTile; top += kRows) {
       Pack sums[kRows][kTile] = {};
       for (Index i = 0; i < length; ++i) {
-#pragma GCC unroll 4
+        SUBSPAN_UNROLL(4)
         for (Index p = 0; p < kRows; ++p) {
-#pragma GCC unroll 4
+          SUBSPAN_UNROLL(4)
           for (Index q = 0; q < kTile; ++q) {
             const Pack gap =
                 features[(top + p) * kFeatures + i] - features[(b + q) * kFeatures + i];
@@ -110,9 +110,9 @@ class Systems {
           }
         }
       }
-#pragma GCC unroll 4
+      SUBSPAN_UNROLL(4)
       for (Index p = 0; p < kRows; ++p) {
-#pragma GCC unroll 4
+        SUBSPAN_UNROLL(4)
         for (Index q = 0; q < kTile; ++q) {
           if (b + q < top + p) row(top + p)[b + q] += sums[p][q];
         }
@@ -135,9 +135,10 @@ class Systems {
       Pack pivot = own[b] + ridge;
       for (Index i = 0; i < b; ++i) pivot -= own[i] * own[i];
       double* const inverse = reinterpret_cast<double*>(own + b);
-      own[b] = pivot > ridge ? pivot : Pack{} + ridge;
+      raise_to(pivot, ridge);
+      own[b] = pivot;
 #pragma omp simd
-      for (Index lane = 0; lane < kLanes; ++lane) inverse[lane] = 1 / __builtin_sqrt(inverse[lane]);
+      for (Index lane = 0; lane < kLanes; ++lane) inverse[lane] = 1 / std::sqrt(inverse[lane]);
       Index a = b + 1;
       for (; a + kTile <= size_; a += kTile) eliminate<kTile>(a, b);
       for (; a < size_; ++a) eliminate<1>(a, b);
@@ -150,10 +151,10 @@ class Systems {
     const Pack* const own = row(b);
     Pack sums[Rows] = {};
     for (Index i = 0; i < b; ++i) {
-#pragma GCC unroll 4
+      SUBSPAN_UNROLL(4)
       for (Index p = 0; p < Rows; ++p) sums[p] += row(a + p)[i] * own[i];
     }
-#pragma GCC unroll 4
+    SUBSPAN_UNROLL(4)
     for (Index p = 0; p < Rows; ++p) row(a + p)[b] = (row(a + p)[b] - sums[p]) * own[b];
   }
 

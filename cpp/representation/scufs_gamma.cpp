@@ -18,8 +18,9 @@ namespace {
 constexpr double kSmallestGamma = 10, kLargestGamma = 100, kCleanestShare = 0.02;
 
 // Each feature's variance of held-out errors, times max(n, d): the eigenvalue that such noise would
-// give the Gram matrix. A fit on the longer side could rebuild anything, so each line of the shorter
-// side is predicted from the others: a feature from the features, or a sample from the samples.
+// give the Gram matrix. A fit on the longer side could rebuild anything, so each line of the
+// shorter side is predicted from the others: a feature from the features, or a sample from the
+// samples.
 Vector noise_levels(const View& x) {
   const bool is_tall = x.rows() < x.cols();
   Matrix inverse = Cholesky(is_tall ? gram(x.transpose()) : gram(x), 2 / kSmallestGamma).inverse();

@@ -12,7 +12,8 @@ class ScufsSteps {
   // They start at L = I and R = I, and fit `t`, which the caller updates in place.
   // `laplacian` is β Lap, and has no entries if β is zero. `allows_float` accepts
   // relative errors of about 1e-3 in R, for speed.
-  static std::unique_ptr<ScufsSteps> make(const View& x, const Matrix& t, const Sparse& laplacian, bool allows_float);
+  static std::unique_ptr<ScufsSteps> make(const View& x, const Matrix& t, const Sparse& laplacian,
+                                          bool allows_float);
   virtual ~ScufsSteps() = default;
 
   // L = argmin ‖T − LXR‖² + ridge Σ ‖l_j‖² / freedom_j. Returns the norms of its columns l_j.

@@ -6,7 +6,8 @@
 #ifdef _OPENMP
 #include <omp.h>
 #endif
-#if __has_include(<pthread.h>)
+#if defined(__unix__) || defined(__APPLE__)  // The systems that can fork.
+#define SUBSPAN_CAN_FORK
 #include <pthread.h>
 #endif
 
@@ -20,7 +21,7 @@ thread_local const std::atomic<bool>* loop_failed = nullptr;
 
 // libgomp's workers do not survive a fork, and a child that waits for them hangs.
 std::atomic<bool> forked{false};
-#if __has_include(<pthread.h>)
+#ifdef SUBSPAN_CAN_FORK
 [[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 #endif
 

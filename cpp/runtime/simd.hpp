@@ -5,11 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#if defined(__GNUC__)
-#define SUBSPAN_INLINE __attribute__((always_inline))
-#else
-#define SUBSPAN_INLINE
-#endif
+#include "runtime/packed.hpp"
 
 namespace subspan {
 
@@ -23,13 +19,7 @@ SUBSPAN_INLINE inline Width<Bytes> opaque_width() {
   return {};
 }
 
-// `Lanes` values in one register, which may be loaded from any array of T.
-template <class T, std::ptrdiff_t Lanes>
-struct Packed {
-  typedef T Type __attribute__((vector_size(Lanes * sizeof(T)), aligned(sizeof(T)), may_alias));
-};
-
-#if defined(__GNUC__) && defined(__x86_64__)
+#ifdef SUBSPAN_X86
 namespace simd {
 
 inline const int kWidest = [] {
@@ -59,7 +49,7 @@ __attribute__((target("avx2,fma,bmi,bmi2"))) auto avx2(Loop loop) {
 // Loops of a few dozen elements do better with a `MaxBytes` of 32, which leaves shorter remainders.
 template <std::ptrdiff_t MaxBytes = 64, class Loop>
 auto vectorised(Loop loop) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#ifdef SUBSPAN_X86
   if constexpr (MaxBytes >= 64) {
     if (simd::kWidest == 64) return simd::avx512(loop);
   }
