@@ -63,7 +63,7 @@ def tuned(name, k):
 
 
 def options(name, column, k):
-    """The arguments of `compare` for one cell."""
+    """The estimator's arguments for one cell."""
     if name == "yaleb" and column in AUTHORS_ON_YALE:
         representation, affinity, normalize = AUTHORS_ON_YALE[column]
     elif column in UNTUNED:
@@ -71,5 +71,5 @@ def options(name, column, k):
     else:
         *representations, affinity = tuned(name, k)
         representation, normalize = representations[COLUMNS.index(column) - len(UNTUNED)], True
-    stages = {"representations": [representation], "affinities": [affinity]}
-    return {**stages, "normalize": normalize, "n_init": 100, "n_seeds": 1, "verbose": False}
+    stages = {"representation": representation, "affinity": affinity}
+    return {**stages, "normalize": normalize, "n_init": 100, "random_state": 0}

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import numpy as np
 from bench.dong_settings import COLUMNS, PUBLISHED, options
-from bench.report import header, row
+from bench.report import accuracy, header, row
 from joblib import Parallel, delayed
 from joblib import hash as digest
+from tests.references.affinities import unit
 from tests.references.data import load
 from tqdm import tqdm
 
-from subspan import compare
+from subspan import SubspaceClustering
 
 GROUPS = [range(10), range(10, 20), range(20, 30), range(30, 38)]
 SIZES = [2, 3, 5, 8, 10]
@@ -43,19 +44,23 @@ def key(name, column, subjects):
 
 
 def run_trial(name, column, subjects):
+    """The trial, and its errors before and after `relabel`."""
     X, y = load(name)
     if subjects:
         X, y = X[np.isin(y, subjects)], y[np.isin(y, subjects)]
     X = X / 255 if name == "yaleb" else X
-    (result,) = compare(X, y, **options(name, column, len(np.unique(y))))
-    if result["error"]:
-        raise RuntimeError(f"{column} failed on {name} {subjects}: {result['error']}")
-    return (name, column, subjects), 100 - 100 * result["accuracy_mean"]
+    k = len(np.unique(y))
+    model = SubspaceClustering(k, **options(name, column, k)).fit(X)
+    relabelled, fitted = model.labels_.copy(), model.sample_indices_
+    rows = unit(X[fitted]) if model.normalize else X[fitted]
+    relabelled[fitted] = model.representation_.relabel(rows, relabelled[fitted])
+    errors = [100 - accuracy(y, labels) for labels in (model.labels_, relabelled)]
+    return (name, column, subjects), errors
 
 
 def read_results(path):
     lines = path.read_text().splitlines(keepends=True) if path.exists() else []
-    return dict(json.loads(line) for line in lines if line.endswith("]\n"))
+    return dict(json.loads(line) for line in lines if line.endswith("]]\n"))
 
 
 def plan(sample):
@@ -71,9 +76,9 @@ def plan(sample):
 
 
 def print_tables(cells, results):
-    def cell(line, column, statistic):
+    def cell(line, column, statistic, relabelled=False):
         errors = [results.get(key(*trial)) for trial in cells[line, column]]
-        found = "not run" if None in errors else f"{statistic(errors):.2f}"
+        found = "not run" if None in errors else f"{statistic(errors, axis=0)[int(relabelled)]:.2f}"
         published = PUBLISHED[line, statistic.__name__].split()
         index = COLUMNS.index(column)
         return f"{found} ({published[index]})" if index < len(published) else found
@@ -86,6 +91,11 @@ def print_tables(cells, results):
     header("Table II: error in %, with the poster's in brackets", "Data", *COLUMNS)
     for name in TABLE_TWO:
         row(name, *(cell(name, column, np.mean) for column in COLUMNS))
+    columns = ["SC-UFS(L)", "LSR control"]
+    header("Mean error in % after relabel, with the poster's in brackets", "Data", *columns)
+    for line in SIZES + TABLE_TWO:
+        title = f"Yale B, {line} subjects" if line in SIZES else line
+        row(title, *(cell(line, column, np.mean, relabelled=True) for column in columns))
 
 
 def main():
@@ -107,9 +117,9 @@ def main():
     given.results.parent.mkdir(parents=True, exist_ok=True)
     with given.results.open("a", buffering=1) as file:
         print(file=file)  # Ends a line that an interruption cut short.
-        for trial, error in tqdm(runs, total=len(missing)):
-            results[key(*trial)] = error
-            print(json.dumps([key(*trial), error]), file=file)
+        for trial, errors in tqdm(runs, total=len(missing)):
+            results[key(*trial)] = errors
+            print(json.dumps([key(*trial), errors]), file=file)
     print_tables(cells, results)
 
 

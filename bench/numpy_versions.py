@@ -51,7 +51,7 @@ def solver_cases():
         "SC-UFS, yaleb10, equal iterations",
         faces,
         SCUFS(),
-        lambda X, m: solvers.scufs(X, 100, m.n_iter_)[:1],
+        lambda X, m: solvers.scufs(X, m.gamma_, m.n_iter_)[:1],
         unscored,
         coef,
     )
@@ -59,7 +59,7 @@ def solver_cases():
         "SC-UFS(L), 5 subjects, equal iterations",
         five,
         SCUFS(laplacian=True),
-        lambda X, m: solvers.scufs(X, 100, m.n_iter_, 0.1)[:1],
+        lambda X, m: solvers.scufs(X, m.gamma_, m.n_iter_, 0.1)[:1],
         unscored,
         coef,
     )

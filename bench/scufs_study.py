@@ -52,7 +52,7 @@ def figures():
 
 def features():
     title = "300 samples of 5 subspaces in 70 features, plus noise features; means of 3 seeds, in %"
-    methods = [SCUFS(), SCUFS(10), LSR(), LSR(3.0)]
+    methods = [SCUFS(), SCUFS(100), SCUFS(10), LSR(), LSR(3.0)]
     header(title, "Noise features", "Their size", "Score's AUC", *methods, "LSR() on the selected")
     for count, size in (
         (70, 1),
@@ -80,8 +80,9 @@ def features():
 def corruption():
     X, y = faces()
     rng = np.random.default_rng(0)
-    methods = [SCUFS(), SCUFS(10), CIL2(), CIL2(form="row"), LSR(0.1), LSR(1.0)]
-    header(f"Accuracy in % on {SUBJECTS} subjects of Yale B, with one affinity", "Damage", *methods)
+    methods = [SCUFS(), SCUFS(100), SCUFS(10), CIL2(), CIL2(form="row"), LSR(0.1), LSR(1.0)]
+    title = f"Accuracy in % on {SUBJECTS} subjects of Yale B; all but the last have one affinity"
+    header(title, "Damage", "γ found", *methods, '`"scufs"` alone')
     for kind, share in [("pixels", s) for s in (0, 0.1, 0.2, 0.3, 0.4)] + [
         ("block", 0.1),
         ("block", 0.25),
@@ -97,9 +98,11 @@ def corruption():
         damaged = np.where(
             is_hit.reshape(X.shape), rng.random(X.shape) * X.max(axis=1, keepdims=True), X
         )
+        fits = [*(fit(damaged, method) for method in methods), fit(damaged, "scufs", "auto")]
         row(
             f"{share:.0%}, {kind}",
-            *(f"{accuracy(y, fit(damaged, m).labels_):.1f}" for m in methods),
+            f"{fits[0].representation_.gamma_:.0f}",
+            *(f"{accuracy(y, model.labels_):.1f}" for model in fits),
         )
 
 

@@ -5,7 +5,9 @@ from sklearn.feature_selection import SelectFromModel
 from sklearn.metrics import roc_auc_score
 from tests.references import solvers
 
+from subspan import SubspaceClustering
 from subspan.datasets import make_subspaces
+from subspan.metrics import clustering_accuracy
 from subspan.representation import CIL2, SCUFS
 
 
@@ -26,6 +28,57 @@ def test_steps_match_the_reference(small, beta, fixed):
     assert_allclose(model.feature_norms_, norms, atol=1e-4)
     squares = (small - coef @ dictionary) ** 2
     assert_allclose(model.weights_, np.exp(-squares / (2 * squares.mean())), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "gamma", "error"),
+    [
+        ({}, 50, 1e-3),
+        ({"laplacian": True, "beta": 0.5}, 50, 1e-3),
+        ({"fixed": "L"}, 50, 1e-4),
+        ({}, 1e7, 1e-2),  # Too weak a ridge for float32, so the steps must move to float64.
+    ],
+    ids=str,
+)
+def test_wide_data_in_float32_keeps_to_the_reference(options, gamma, error):
+    X = make_subspaces(150, 200, 5, 8, noise=0.02, random_state=0)[0] + 0.2
+    model = SCUFS(gamma, **options).fit(X)
+    steps = options.get("beta", 0), options.get("fixed")
+    coef, dictionary, _ = solvers.scufs(X, gamma, model.n_iter_, *steps)
+    assert np.linalg.norm(model.coef_ - coef) <= error * np.linalg.norm(coef)
+    assert np.linalg.norm(model.dictionary_ - dictionary) <= error * np.linalg.norm(dictionary)
+
+
+@pytest.mark.parametrize("shape", [(60, 150), (150, 40)], ids=["wide", "tall"])
+def test_gamma_follows_the_held_out_errors(shape):
+    X = make_subspaces(*shape, 3, 3, noise=0.16, random_state=0)[0]
+    X /= np.sqrt(np.mean(np.sum(X**2, axis=1)))
+    lines = X if shape[0] <= shape[1] else X.T
+    errors = lines - solvers.weighted_ridge(lines, 1, 0.2) @ lines
+    levels = np.sort(max(shape) * np.mean((errors if lines is X else errors.T) ** 2, axis=0))
+    expected = levels[len(levels) // 2] / levels[len(levels) // 50] ** 2
+    assert 10 < expected < 100
+    assert SCUFS().fit(1e5 * X).gamma_ == pytest.approx(expected)
+
+
+def test_gamma_is_low_only_if_every_feature_is_damaged():
+    clean, _ = make_subspaces(100, 300, noise=0.02, random_state=0)
+    damaged = np.where(np.random.default_rng(1).random(clean.shape) < 0.3, 0.1, clean)
+    empty = np.zeros((100, 50))
+    assert (
+        SCUFS().fit(clean).gamma_ == SCUFS().fit(with_noise_features(300, 70, 4)[0]).gamma_ == 100
+    )
+    assert SCUFS().fit(damaged).gamma_ == SCUFS().fit(np.hstack([damaged, empty])).gamma_ == 10
+    assert SCUFS(gamma=37).fit(damaged).gamma_ == 37
+
+
+def test_the_default_withstands_damaged_faces(data):
+    X, y = (part[:320] for part in data.load("yaleb10"))
+    rng = np.random.default_rng(0)
+    noise = (rng.random(X.shape) * X.max(axis=1, keepdims=True)).astype(X.dtype)
+    model = SubspaceClustering(5, representation="scufs", random_state=0)
+    labels = model.fit_predict(np.where(rng.random(X.shape) < 0.4, noise, X))
+    assert clustering_accuracy(y, labels) >= 0.87
 
 
 def test_score_is_the_share_explained_without_the_feature(small):

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar, Self, TypedDict, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
@@ -16,13 +17,15 @@ from subspan import _core
 from subspan._data.arrays import dense, for_core, in_safe_range, take_columns, used_columns
 from subspan._data.checks import check_samples
 from subspan._data.coefficients import Coefficients, Factored, SparseRidge, from_core
-from subspan._data.parameters import COUNT, NON_NEGATIVE, NONE, Rule, check_parameters
+from subspan._data.labels import label_vector
+from subspan._data.parameters import COUNT, NON_NEGATIVE, NONE, Rule, check, check_parameters
 from subspan._protocols import Solved
 from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
 from subspan._sklearn import Estimator
 from subspan._types import Dense, Matrix, MatrixLike
 from subspan.affinity import Affinity
+from subspan.representation._relabel import by_residuals
 
 _Result = TypeVar("_Result")
 
@@ -96,6 +99,37 @@ class Representation(Estimator, ABC):
         check_is_fitted(self, "compact_coef_")
         coef = self.compact_coef_
         return coef.toarray() if isinstance(coef, Factored | SparseRidge) else coef
+
+    def relabel(self, X: MatrixLike, labels: ArrayLike, n_rounds: int = 3) -> NDArray[Any]:
+        """Move each sample to the cluster whose share of its coefficients rebuilds it best.
+
+        A graph keeps only the sizes of the largest coefficients. Those on a wrong cluster often
+        cancel each other, which the residual shows and the graph does not. This corrects the few
+        wrong labels of a good clustering of linear subspaces, and it can spoil a poor one.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows that were fitted.
+        labels : array-like of shape (n_samples,)
+            Their clusters. Every value counts as one.
+        n_rounds : int, default 3
+            The most times that all samples are moved. No cluster is ever emptied.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The new labels, with the same values as the old.
+        """
+        check_is_fitted(self, "compact_coef_")
+        samples, n = check_samples(X), self.compact_coef_.shape[0]
+        if samples.shape[0] != n:
+            raise ValueError(f"X has {samples.shape[0]} rows, but the fit had {n}.")
+        names, codes = np.unique(label_vector(labels, "labels", n), return_inverse=True)
+        n_rounds = check("n_rounds", n_rounds, COUNT)
+        require_memory(8 * n * (2 * samples.shape[1] + len(names)), "relabel", n)
+        rows = dense(in_safe_range(samples)[0], np.float64)
+        return names[by_residuals(self.compact_coef_, rows, codes, n_rounds)]
 
     @abstractmethod
     def default_affinity(self) -> Affinity:
