@@ -53,9 +53,15 @@ def test_wide_data_in_float32_keeps_to_the_reference(options, gamma, error):
 def test_gamma_follows_the_held_out_errors(shape):
     X = make_subspaces(*shape, 3, 3, noise=0.16, random_state=0)[0]
     X /= np.sqrt(np.mean(np.sum(X**2, axis=1)))
-    lines = X if shape[0] <= shape[1] else X.T
-    errors = lines - solvers.weighted_ridge(lines, 1, 0.2) @ lines
-    levels = np.sort(max(shape) * np.mean((errors if lines is X else errors.T) ** 2, axis=0))
+    weights = np.ones(shape[1])
+    for _ in range(2):
+        weighted = X * np.sqrt(weights / np.mean(X**2 @ weights))
+        lines = weighted if shape[0] <= shape[1] else weighted.T
+        errors = lines - solvers.weighted_ridge(lines, 1, 0.2) @ lines
+        errors = (errors if lines is weighted else errors.T) * X / weighted
+        levels = max(shape) * np.mean(errors**2, axis=0)
+        weights = 1 / levels
+    levels.sort()
     expected = levels[len(levels) // 2] / levels[len(levels) // 50] ** 2
     assert 10 < expected < 100
     assert SCUFS().fit(1e5 * X).gamma_ == pytest.approx(expected)
@@ -70,6 +76,14 @@ def test_gamma_is_low_only_if_every_feature_is_damaged():
     )
     assert SCUFS().fit(damaged).gamma_ == SCUFS().fit(np.hstack([damaged, empty])).gamma_ == 10
     assert SCUFS(gamma=37).fit(damaged).gamma_ == 37
+
+
+def test_a_few_clean_features_among_many_noisy_ones_are_selected():
+    X, _ = make_subspaces(300, 70, noise=0.05, random_state=0)
+    noise = np.random.default_rng(9).normal(size=(300, 1120))
+    selected = SCUFS().fit(np.hstack([X / X.std(axis=0), noise])).selected_features_
+    assert_array_equal(selected[:70], np.arange(70))
+    assert len(selected) < 100
 
 
 def test_the_default_withstands_damaged_faces(data):

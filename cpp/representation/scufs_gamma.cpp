@@ -29,12 +29,9 @@ Vector noise_levels(const View& x) {
   return row_squares(product(x, inverse)) * (double(x.rows()) / double(x.cols()));
 }
 
-}  // namespace
-
-double scufs_gamma(const View& x) {
-  const Vector levels = noise_levels(x), energies = row_squares(x);
+double from_levels(const Vector& levels, const Vector& energies) {
   std::vector<double> used;
-  for (Index i = 0; i < x.rows(); ++i) {
+  for (Index i = 0; i < levels.size(); ++i) {
     if (energies[i] > 0) used.push_back(levels[i]);
   }
   if (used.empty()) return kLargestGamma;
@@ -43,6 +40,19 @@ double scufs_gamma(const View& x) {
   const double median = used[used.size() / 2];
   if (median >= kLargestGamma * cleanest * cleanest) return kLargestGamma;
   return std::max(median / (cleanest * cleanest), kSmallestGamma);
+}
+
+}  // namespace
+
+double scufs_gamma(const View& x) {
+  const Vector energies = row_squares(x), levels = noise_levels(x);
+  if (from_levels(levels, energies) == kLargestGamma) return kLargestGamma;
+  // Many noisy features spoil the prediction of the clean ones. So a second fit weights each
+  // feature by the inverse of its level, as L will do.
+  Vector weights = levels.cwiseMax(1e-6 * levels.maxCoeff()).cwiseInverse();
+  weights *= double(x.cols()) / weights.dot(energies);
+  const Matrix weighted = evaluate(Vector(weights.cwiseSqrt()).asDiagonal() * x);
+  return from_levels(noise_levels(view(weighted)).cwiseQuotient(weights), energies);
 }
 
 }  // namespace subspan
