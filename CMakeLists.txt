@@ -45,6 +45,8 @@ if(SUBSPAN_PLAIN_CXX)
 else()
   # These let loops with sqrt and comparisons vectorise. Unlike -ffast-math, they change no result.
   target_compile_options(subspan_core PUBLIC -fno-math-errno -fno-trapping-math -fopenmp-simd)
+  # `omp simd` is a hint, and Clang warns where it declines one.
+  target_compile_options(subspan_core PUBLIC $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 endif()
 
 # The plain build ignores `#pragma omp simd`, so it must not warn of unknown pragmas.

@@ -49,7 +49,7 @@ std::span<const Entry> largest(const SparseView& c, Index j, const Selection& se
   Index size = 0;
   for (SparseView::InnerIterator entry(c, j); entry; ++entry) {
     work.column[size] = {entry.index(), entry.value()};
-    size += (selection.key(entry.value()) > selection.floor) & (entry.index() != skipped);
+    size += int(selection.key(entry.value()) > selection.floor) & int(entry.index() != skipped);
   }
   work.column.resize(size);
   if (size <= kShortColumn) {

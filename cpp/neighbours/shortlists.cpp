@@ -59,7 +59,7 @@ void sort_keys(std::span<Key> keys, Key* sorted) {
       const Pack own = *reinterpret_cast<const Pack*>(keys.data() + first);
       Pack places = {};
       SUBSPAN_UNROLL(4)
-      for (Index i = 0; i < size; ++i) count_above(own, keys[i], places);
+      for (Index i = 0; i < size; ++i) Packed<Key, kKeys>::count_above(own, keys[i], places);
       for (Index i = 0; i < std::min(kKeys, size - first); ++i) sorted[places[i]] = keys[first + i];
     }
   });

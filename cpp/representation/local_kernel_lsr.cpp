@@ -135,7 +135,7 @@ class Systems {
       Pack pivot = own[b] + ridge;
       for (Index i = 0; i < b; ++i) pivot -= own[i] * own[i];
       double* const inverse = reinterpret_cast<double*>(own + b);
-      raise_to(pivot, ridge);
+      Packed<double, kLanes>::raise_to(pivot, ridge);
       own[b] = pivot;
 #pragma omp simd
       for (Index lane = 0; lane < kLanes; ++lane) inverse[lane] = 1 / std::sqrt(inverse[lane]);

@@ -14,19 +14,18 @@ template <class T, std::ptrdiff_t Lanes>
 struct Packed {
   typedef T Type __attribute__((vector_size(Lanes * sizeof(T)), aligned(sizeof(T)), may_alias));
   typedef volatile Type LoadedOnce;  // The compiler may not load it again for each use.
+
+  // Raises each lane that is not above `floor` to it. These functions are members because a deduced
+  // type would lose the attributes above.
+  SUBSPAN_INLINE static void raise_to(Type& pack, T floor) {
+    pack = pack > floor ? pack : Type{} + floor;
+  }
+
+  // Adds one to the count of each lane whose value is above `floor`.
+  SUBSPAN_INLINE static void count_above(const Type& values, T floor, Type& counts) {
+    counts = floor < values ? counts + 1 : counts;
+  }
 };
-
-// Raises each lane that is not above `floor` to it.
-template <class Pack, class T>
-SUBSPAN_INLINE inline void raise_to(Pack& pack, T floor) {
-  pack = pack > floor ? pack : Pack{} + floor;
-}
-
-// Adds one to the count of each lane whose value is above `floor`.
-template <class Pack, class T>
-SUBSPAN_INLINE inline void count_above(const Pack& values, T floor, Pack& counts) {
-  counts = floor < values ? counts + 1 : counts;
-}
 
 #else
 
@@ -61,17 +60,15 @@ template <class T, std::ptrdiff_t Lanes>
 struct Packed {
   using Type = PlainPack<T, Lanes>;
   using LoadedOnce = Type;
+
+  static void raise_to(Type& pack, T floor) {
+    for (T& lane : pack.lanes) lane = lane > floor ? lane : floor;
+  }
+
+  static void count_above(const Type& values, T floor, Type& counts) {
+    for (std::ptrdiff_t i = 0; i < Lanes; ++i) counts[i] += floor < values[i];
+  }
 };
-
-template <class T, std::ptrdiff_t Lanes>
-void raise_to(PlainPack<T, Lanes>& pack, T floor) {
-  for (T& lane : pack.lanes) lane = lane > floor ? lane : floor;
-}
-
-template <class T, std::ptrdiff_t Lanes>
-void count_above(const PlainPack<T, Lanes>& values, T floor, PlainPack<T, Lanes>& counts) {
-  for (std::ptrdiff_t i = 0; i < Lanes; ++i) counts[i] += floor < values[i];
-}
 
 #endif
 
