@@ -132,3 +132,7 @@ def test_weights_mark_the_corrupted_entries(model):
 def test_a_collapse_is_an_error():
     with pytest.raises(ValueError, match="gamma is too small"):
         SCUFS(gamma=1).fit(np.eye(20))
+
+
+def test_the_default_gamma_steps_back_from_a_collapse():
+    assert SCUFS().fit(np.eye(20)).gamma_ == 100

@@ -13,7 +13,6 @@
 #include "representation/lsr.hpp"
 #include "representation/omp.hpp"
 #include "representation/scufs.hpp"
-#include "representation/scufs_gamma.hpp"
 #include "representation/smr.hpp"
 #include "representation/ssc_admm.hpp"
 #include "representation/ssc_published.hpp"
@@ -86,12 +85,10 @@ void add_representations() {
              [](const View& x) { return fscnn(x, {0.03, x.rows() * 9 / 10, {100, 1e-4}}); });
   add_solver("cil2", [](const View& x) { return cil2(x, {0.1, false, {1000, 2e-3}}); });
   add_solver("cil2_row", [](const View& x) { return cil2(x, {0.1, true, {1000, 2e-3}}); });
-  add_solver("scufs", [](const View& x) {
-    return scufs(x, {scufs_gamma(x), {}, 0, 3, true, true, {300, 1e-3}});
-  });
-  add_solver("scufs_l", [](const View& x) {
-    return scufs(x, {scufs_gamma(x), {}, 0.1, 3, true, true, {300, 1e-3}});
-  });
+  add_solver("scufs",
+             [](const View& x) { return scufs(x, {{}, {}, 0, 3, true, true, {300, 1e-3}}); });
+  add_solver("scufs_l",
+             [](const View& x) { return scufs(x, {{}, {}, 0.1, 3, true, true, {300, 1e-3}}); });
 }
 
 }  // namespace subspan::bench

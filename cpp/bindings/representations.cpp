@@ -9,7 +9,6 @@
 #include "representation/lrrsc_published.hpp"
 #include "representation/lrsc.hpp"
 #include "representation/scufs.hpp"
-#include "representation/scufs_gamma.hpp"
 #include "representation/smr.hpp"
 #include "representation/ssc_admm.hpp"
 #include "representation/ssc_published.hpp"
@@ -110,14 +109,9 @@ void bind_representations(py::module_& module) {
       "x"_a, "lam"_a, "by_row"_a, "max_iter"_a, "tol"_a);
 
   module.def(
-      "scufs_gamma",
-      [](py::handle x) { return without_gil([x = dense_view(x)] { return scufs_gamma(x); }); },
-      "x"_a);
-
-  module.def(
       "scufs",
-      [](py::handle x, double gamma, std::optional<double> lambda, double beta, Index neighbors,
-         bool learn_l, bool learn_r, Index max_iter, double tol) {
+      [](py::handle x, std::optional<double> gamma, std::optional<double> lambda, double beta,
+         Index neighbors, bool learn_l, bool learn_r, Index max_iter, double tol) {
         const ScufsOptions options{gamma,   lambda,  beta,           neighbors,
                                    learn_l, learn_r, {max_iter, tol}};
         auto result = without_gil([&, x = dense_view(x)] { return scufs(x, options); });
@@ -125,7 +119,8 @@ void bind_representations(py::module_& module) {
                          "dictionary"_a = to_python(std::move(result.dictionary)),
                          "weights"_a = to_python(std::move(result.weights)),
                          "feature_norms"_a = to_python(std::move(result.column_norms)),
-                         "feature_scores"_a = to_python(std::move(result.feature_scores)));
+                         "feature_scores"_a = to_python(std::move(result.feature_scores)),
+                         "gamma"_a = result.gamma);
       },
       "x"_a, "gamma"_a, "lam"_a, "beta"_a, "neighbors"_a, "learn_l"_a, "learn_r"_a, "max_iter"_a,
       "tol"_a);

@@ -6,6 +6,7 @@
 #include "linalg/lapack.hpp"
 #include "linalg/laplacian.hpp"
 #include "optimise/correntropy.hpp"
+#include "representation/scufs_gamma.hpp"
 #include "representation/scufs_steps.hpp"
 
 namespace subspan {
@@ -67,11 +68,8 @@ struct ErrorTerm {
   }
 };
 
-}  // namespace
-
-ScufsResult scufs(const View& x, const ScufsOptions& options) {
+ScufsResult solve(const View& x, double gamma, const ScufsOptions& options) {
   const Index d = x.rows(), n = x.cols();
-  const double gamma = options.gamma;
   const Sparse laplacian = scaled_laplacian(x, options);
   ErrorTerm term{allocate(d, n), allocate(d, n), Matrix::Zero(d, n), x};
 
@@ -123,7 +121,22 @@ ScufsResult scufs(const View& x, const ScufsOptions& options) {
           std::move(dictionary),
           std::move(term.weights),
           std::move(norms),
-          std::move(scores)};
+          std::move(scores),
+          gamma};
+}
+
+}  // namespace
+
+ScufsResult scufs(const View& x, const ScufsOptions& options) {
+  if (options.gamma) return solve(x, *options.gamma, options);
+  const double gamma = scufs_gamma(x);
+  try {
+    return solve(x, gamma, options);
+  } catch (const std::domain_error&) {
+    // Samples that share no features look like pure damage, and a small γ then drops them all.
+    if (gamma == kLargestGamma) throw;
+  }
+  return solve(x, kLargestGamma, options);
 }
 
 }  // namespace subspan

@@ -10,7 +10,7 @@
 namespace subspan {
 
 struct ScufsOptions {
-  double gamma;
+  std::optional<double> gamma;   // By default, set from the noise in X.
   std::optional<double> lambda;  // By default, the one that balances L = I against the first R.
   double beta = 0;
   Index neighbors = 3;
@@ -25,6 +25,7 @@ struct ScufsResult {
   Matrix weights;
   Vector column_norms;  // Of L.
   Vector feature_scores;
+  double gamma;
 };
 
 // X's columns have unit mean squared length. No d x d matrix is formed if d > n, and no n x n one

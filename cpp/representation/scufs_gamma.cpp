@@ -15,7 +15,7 @@
 namespace subspan {
 namespace {
 
-constexpr double kSmallestGamma = 10, kLargestGamma = 100, kCleanestShare = 0.02;
+constexpr double kCleanestShare = 0.02;
 
 // Each feature's variance of held-out errors, times max(n, d): the eigenvalue that such noise would
 // give the Gram matrix. A fit on the longer side could rebuild anything, so each line of the

@@ -5,6 +5,8 @@
 
 namespace subspan {
 
+inline constexpr double kSmallestGamma = 10, kLargestGamma = 100;
+
 // X's columns have unit mean squared length.
 double scufs_gamma(const View& x);
 

@@ -48,6 +48,7 @@ class SCUFSSolution(Solution[Dense | Factors], Protocol):
     weights: Dense
     feature_norms: Dense
     feature_scores: Dense
+    gamma: float
 
 # The runtime
 def merge_histories(solutions: Iterable[History]) -> History: ...
@@ -148,10 +149,9 @@ def lrsc(
 def latlrr(x: Dense, lam: float, max_iter: int, tol: float) -> LatLRRSolution: ...
 def fscnn(x: Dense, lam: float, features: int, max_iter: int, tol: float) -> FSCNNSolution: ...
 def cil2(x: Dense, lam: float, by_row: bool, max_iter: int, tol: float) -> CIL2Solution: ...
-def scufs_gamma(x: Dense) -> float: ...
 def scufs(
     x: Dense,
-    gamma: float,
+    gamma: float | None,
     lam: float | None,
     beta: float,
     neighbors: int,

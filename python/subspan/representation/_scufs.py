@@ -120,11 +120,10 @@ class SCUFS(SelectorMixin, Representation):
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         length = typical_length(X)
         samples = dense(X, np.float64) / length
-        self.gamma_ = self.gamma or self._run(lambda: _core.scufs_gamma(samples))
         solution = self._run(
             lambda: _core.scufs(
                 samples,
-                gamma=self.gamma_,
+                gamma=self.gamma,
                 lam=self.lam,
                 beta=self.beta if self.laplacian else 0.0,
                 neighbors=self.n_neighbors,
@@ -134,6 +133,7 @@ class SCUFS(SelectorMixin, Representation):
                 tol=self.tol,
             )
         )
+        self.gamma_ = solution.gamma
         self.dictionary_: Dense = unit * length * solution.dictionary
         self.weights_ = solution.weights
         self.feature_norms_ = solution.feature_norms
