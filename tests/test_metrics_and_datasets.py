@@ -1,11 +1,29 @@
+import dask.array as da
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import block_diag, subspace_angles
 from scipy.sparse import csr_array
 
+from subspan._data import large
 from subspan.datasets import make_subspaces
-from subspan.metrics import clustering_accuracy, connectivity, subspace_preserving_error
+from subspan.metrics import (
+    cluster_quality,
+    clustering_accuracy,
+    connectivity,
+    subspace_preserving_error,
+)
+
+
+def test_quality_of_rows_with_gaps_and_outside_memory(monkeypatch):
+    monkeypatch.setattr(large, "_MOST_ROWS", 100)
+    monkeypatch.setattr(large, "_ROWS_TO_FIT", 300)
+    X, y = make_subspaces(600, 30, 3, 3, noise=0.02, random_state=0)
+    rng = np.random.default_rng(0)
+    X[rng.random(X.shape) < 0.2] = np.nan
+    for stored in X, da.from_array(X, 250):
+        assert cluster_quality(stored, y) > 0.9
+        assert cluster_quality(stored, rng.permutation(y)) < 0.1
 
 
 def test_accuracy_matches_labels_one_to_one():

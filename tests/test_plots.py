@@ -1,3 +1,4 @@
+import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import NearestNeighbors
 
 from subspan import MultiViewSubspaceClustering, SubspaceClustering, compare, plot
+from subspan._data import large
 from subspan.datasets import make_subspaces
 from subspan.plot import _layout, _scatter
 from subspan.representation import CIL2, LSR, SCUFS
@@ -232,6 +234,27 @@ def test_several_views_are_drawn():
     image = picture(plot.affinity(model, ax=blocks))
     assert image.sum() == pytest.approx(model.affinity_matrix_.sum())
     assert len(plot.eigengap(model, 7, values).lines[0].get_ydata()) == 7
+
+
+@pytest.mark.parametrize("n_fitted", [200, 600])
+@pytest.mark.parametrize("is_lazy", [False, True], ids=["memory map", "Dask"])
+def test_a_fit_of_an_array_outside_memory_is_drawn(is_lazy, n_fitted, monkeypatch, tmp_path):
+    monkeypatch.setattr(large, "_MOST_ROWS", 100)
+    monkeypatch.setattr(large, "_ROWS_TO_FIT", n_fitted)
+    samples, y = make_subspaces(600, 12, 2, 3, noise=0.02, random_state=0)
+    np.save(tmp_path / "X.npy", samples)
+    stored = da.from_array(samples, 250) if is_lazy else np.load(tmp_path / "X.npy", "r")
+    model = SubspaceClustering(2, random_state=0).fit(stored)
+    own, true, blocks, values, read, whole = Figure().subplots(6)
+    assert share_beside_their_own(plot.scatter(model, ax=own)) > 0.95
+    assert share_beside_their_own(plot.scatter(model, y, ax=true)) > 0.95
+    assert 0.9 * n_fitted < len(points(own)[0]) <= n_fitted
+    image = picture(plot.affinity(model, y, blocks))
+    assert image[: len(image) // 3, -len(image) // 3 :].sum() < 0.01 * image.sum()
+    assert len(plot.eigengap(model, 7, values).lines[0].get_ydata()) == 7
+    plot.clusters(stored, model.labels_, (3, 4), ax=read)
+    plot.clusters(samples, np.asarray(model.labels_), (3, 4), ax=whole)
+    assert_array_equal(picture(read), picture(whole))
 
 
 def test_missing_pixels_are_blank(ax):

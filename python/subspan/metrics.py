@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from sklearn.metrics.cluster import contingency_matrix
 
+from subspan._data import large
 from subspan._data.checks import check_coefficients, check_square, check_stored
 from subspan._data.coefficients import Coefficients, Factored, SparseRidge
 from subspan._data.labels import encode_labels
@@ -44,9 +45,15 @@ def cluster_quality(X: MatrixLike, labels: ArrayLike) -> float:
     Parameters
     ----------
     X : array-like or sparse matrix of shape (n_samples, n_features)
+        NaN and masked entries are missing. It may be a memory map or a Dask array.
     labels : array-like of shape (n_samples,)
     """
-    checked = check_stored(X)
+    if large.is_outside_memory(X):
+        stored = large.with_known_shape(X)
+        labels = encode_labels(labels, "labels", stored.shape[0])
+        rows = large.rows_to_fit(stored, int(labels.max()) + 1)
+        X, labels = large.read_rows(stored, rows), labels if rows is None else labels[rows]
+    checked = check_stored(X, allow_missing=True)
     return quality_of(checked, encode_labels(labels, "labels", checked.shape[0]))
 
 

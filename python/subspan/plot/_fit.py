@@ -1,6 +1,6 @@
 """Figures of one fit."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,26 +12,23 @@ from sklearn.utils.validation import check_is_fitted
 from subspan._data.arrays import dense, selection
 from subspan._data.checks import check_square
 from subspan._data.parameters import COUNT, NONE, check
-from subspan._estimator import SubspaceClustering
-from subspan._multiview import MultiViewSubspaceClustering
 from subspan._types import MatrixLike
-from subspan.plot._shared import axes_or_new, check_labels, fitted
+from subspan.plot._shared import Clustering, axes_or_new, check_labels, fitted, graph_of
 from subspan.spectral import embed
-
-_Model: TypeAlias = SubspaceClustering | MultiViewSubspaceClustering
 
 _MOST_PIXELS = 320
 _MOST_BORDERS = 50
 
 
 def affinity(
-    model: "_Model | MatrixLike",
+    model: "Clustering | MatrixLike",
     labels: ArrayLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The graph with its samples ordered by cluster. Good clusters are blocks on the diagonal.
 
-    A large graph stays sparse, and a pixel shows the mean weight between two runs of samples.
+    A large graph stays sparse, and a pixel shows the mean weight between two runs of samples. If
+    X was too large for memory, the graph is that of the rows `sample_indices_`.
 
     Parameters
     ----------
@@ -40,8 +37,10 @@ def affinity(
         The default is the model's. A bare graph without labels keeps its order.
     ax : Axes, optional
     """
-    if isinstance(model, _Model):
-        return affinity(model.affinity_matrix_, model.labels_ if labels is None else labels, ax)
+    if isinstance(model, Clustering):
+        weights, rows, own = graph_of(model)
+        given = own if labels is None else check_labels(labels, len(own))
+        return affinity(weights, given[rows], ax)
     graph = check_square(model)
     n = graph.shape[0]
     groups = np.zeros(n) if labels is None else check_labels(labels, n)
@@ -65,7 +64,7 @@ def affinity(
     return ax
 
 
-def eigengap(model: _Model, count: int | None = None, ax: Axes | None = None) -> Axes:
+def eigengap(model: Clustering, count: int | None = None, ax: Axes | None = None) -> Axes:
     """The smallest eigenvalues of the normalised Laplacian. A jump follows the last cluster.
 
     Parameters
@@ -77,8 +76,6 @@ def eigengap(model: _Model, count: int | None = None, ax: Axes | None = None) ->
     """
     check("count", count, COUNT | NONE)
     check_is_fitted(model, "labels_")
-    if isinstance(model, MultiViewSubspaceClustering):
-        model = model.estimator_
     k, graph = model.n_clusters_, model.fitted_graph_
     values = 1 - embed(graph, min(count or 2 * k + 5, graph.shape[0]), model.self_loops).values
     ax = axes_or_new(ax, (5.6, 3.6))

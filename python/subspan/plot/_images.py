@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from subspan._data import large
 from subspan._data.arrays import dense, evenly, unit_rows
 from subspan._data.checks import check_stored
 from subspan._data.parameters import COUNT, check
@@ -36,6 +37,7 @@ def clusters(
     Parameters
     ----------
     X : array-like or sparse matrix of shape (n_samples, height * width)
+        It may be a memory map or a Dask array.
     labels : array-like of shape (n_samples,)
     image_shape : (int, int)
         The height and width.
@@ -46,11 +48,18 @@ def clusters(
     ax : Axes, optional
     """
     check("count", count, COUNT)
-    samples = check_stored(X, allow_missing=True)
+    is_large = large.is_outside_memory(X)
+    samples = large.with_known_shape(X) if is_large else check_stored(X, allow_missing=True)
     groups = check_labels(labels, samples.shape[0])
     names, rows = np.unique(groups), []
-    for name in names:
-        members = evenly(np.flatnonzero(groups == name), max(_MEMBERS_COMPARED, count))
+    compared = [
+        evenly(np.flatnonzero(groups == name), max(_MEMBERS_COMPARED, count)) for name in names
+    ]
+    if is_large:  # One pass reads the members that are compared, and no others.
+        wanted = np.sort(np.concatenate(compared))
+        samples = check_stored(large.read_rows(samples, wanted), allow_missing=True)
+        compared = [np.searchsorted(wanted, members) for members in compared]
+    for members in compared:
         chosen = _most_typical(dense(read(samples, members), np.float64), count)
         chosen -= np.fmin.reduce(chosen, axis=1, keepdims=True)
         rows.append(chosen / np.fmax.reduce(chosen, axis=1, keepdims=True, initial=1e-300))

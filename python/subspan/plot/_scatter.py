@@ -10,12 +10,11 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils.validation import check_is_fitted
 
 from subspan._data.labels import encode_labels
 from subspan._types import Dense
 from subspan.plot._layout import lay_out
-from subspan.plot._shared import Clustering, axes_or_new, check_labels, plain
+from subspan.plot._shared import Clustering, axes_or_new, check_labels, graph_of, plain
 
 _MOST_POINTS = 100_000
 _MOST_NAMED_GROUPS = 100
@@ -32,7 +31,8 @@ def scatter(
     """The samples in two dimensions, laid out by t-SNE on the fit's own graph.
 
     Samples that the graph ties together lie together. The distances between clusters mean little.
-    The layout depends on the model alone, and at most 100,000 of its points are drawn.
+    The layout depends on the model alone, and at most 100,000 of its points are drawn. If X was too
+    large for memory, they are among the rows `sample_indices_`.
 
     Parameters
     ----------
@@ -45,14 +45,14 @@ def scatter(
         words, so ``model.top_features(3)`` serves.
     ax : Axes, optional
     """
-    check_is_fitted(model, "labels_")
-    n = len(model.labels_)
-    values = model.labels_ if labels is None else check_labels(labels, n)
+    weights, rows, own = graph_of(model)
+    values = own if labels is None else check_labels(labels, len(own))
     if values.dtype.kind == "f" and np.all((values % 1 == 0) & (np.abs(values) < 2**31)):
-        # MATLAB stores classes as floats. They come in a run, where a gene's counts have gaps.
+        # MATLAB stores classes as floats. Classes are consecutive, and a gene's counts are not.
         is_run = np.ptp(values) < len(np.unique(values))
         values = values.astype(int) if is_run or names is not None else values
-    groups, codes = np.unique(values, return_inverse=True)
+    groups, values = np.unique(values), values[rows]
+    n, codes = len(values), np.searchsorted(groups, values)
     is_measure = values.dtype.kind == "f"
     if is_measure and names is not None:
         raise ValueError("names needs labels that are classes, but these have fractions.")
@@ -62,7 +62,7 @@ def scatter(
     drawn = np.random.default_rng(0).permutation(n)[:_MOST_POINTS]
     if n <= _MOST_POINTS:
         drawn = drawn[np.argsort(values[drawn] != -1, kind="stable")]
-    places = lay_out(model.affinity_matrix_, encode_labels(model.labels_, "labels_"))
+    places = lay_out(weights, encode_labels(own[rows], "labels_"))
     x, y = places[drawn].T
     columns = -(-len(legend) // _LEGEND_ROWS)
     width = columns * (0.6 + 0.065 * max(map(len, legend.values()), default=0))
@@ -78,8 +78,8 @@ def scatter(
         colours, extent = _colours(groups), np.ptp(places, axis=0).max()
         ax.scatter(x, y, c=colours[codes[drawn]], **style)
         if len(groups) <= _MOST_NAMED_GROUPS:
-            for code, group in enumerate(groups):
-                if group != -1:
+            for code in np.unique(codes):
+                if groups[code] != -1:
                     _tag(ax, _number(groups, code), places[codes == code], extent)
         if legend:
             dots = [Line2D([], [], color=colours[code], marker="o", ls="") for code in legend]

@@ -1,22 +1,37 @@
 """What every figure needs."""
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import check_is_fitted
 
 from subspan._data.labels import label_vector
+from subspan._estimator import SubspaceClustering
+from subspan._multiview import MultiViewSubspaceClustering
 from subspan._table import shown
 from subspan._types import Integers, Matrix
 
+Clustering: TypeAlias = SubspaceClustering | MultiViewSubspaceClustering
 
-class Clustering(Protocol):
-    """A fitted estimator with a graph between all of its samples."""
 
-    labels_: Integers
+class ModelGraph(NamedTuple):
+    """A graph between the samples `rows`, and the labels of all samples, in memory."""
 
-    @property
-    def affinity_matrix_(self) -> Matrix: ...
+    weights: Matrix
+    rows: Integers | slice
+    labels: Integers
+
+
+def graph_of(model: Clustering) -> ModelGraph:
+    """The graph of all samples, or of those that were fitted if X was too large for memory."""
+    check_is_fitted(model, "labels_")
+    labels = np.asarray(model.labels_)
+    try:
+        return ModelGraph(model.affinity_matrix_, slice(None), labels)
+    except AttributeError:
+        return ModelGraph(model.fitted_graph_, model.sample_indices_, labels)
 
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:
@@ -35,7 +50,7 @@ def plain(name: object) -> str:
 
 def fitted(model: object, attribute: str, who_has_it: str) -> Any:
     """An attribute of a fitted representation, or of the one within a fitted estimator."""
-    stage = getattr(model, "representation_", model)
+    stage = model.representation_ if isinstance(model, SubspaceClustering) else model
     if not hasattr(stage, attribute):
         raise ValueError(f"This {type(stage).__name__} has no {attribute}. Pass {who_has_it}.")
     return getattr(stage, attribute)
