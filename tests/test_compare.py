@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 from collections import Counter
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import joblib
@@ -18,7 +19,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
 
 from subspan import SubspaceClustering, affinity, compare, representation
-from subspan._select import constants
+from subspan._select import constants, gaps
 from subspan.datasets import make_subspaces
 from subspan.metrics import cluster_quality, clustering_accuracy
 from subspan.representation import LSR, OMP, SCUFS, Representation
@@ -291,9 +292,9 @@ def test_a_precomputed_graph_is_cut_beside_the_baselines(container):
 @pytest.mark.parametrize("is_masked", [False, True], ids=["NaN", "masked"])
 def test_missing_entries_are_filled_as_in_a_fit(is_masked):
     samples, y = make_subspaces(150, 30, 3, 3, noise=0.05, random_state=0)
-    gaps = np.random.default_rng(0).random(samples.shape) < 0.4
-    holed = np.where(gaps, np.nan, samples)
-    given = np.ma.array(np.where(gaps, 1e6, samples), mask=gaps) if is_masked else holed.copy()
+    is_gap = np.random.default_rng(0).random(samples.shape) < 0.4
+    holed = np.where(is_gap, np.nan, samples)
+    given = np.ma.array(np.where(is_gap, 1e6, samples), mask=is_gap) if is_masked else holed.copy()
     baselines = [KMeans(), make_pipeline(SimpleImputer(), KMeans())]
     methods = {"representations": ["lsr", "auto"], "affinities": "ssm", "baselines": baselines}
     *ours, bare, imputed = compare(given, y, **methods, n_seeds=1)
@@ -305,6 +306,16 @@ def test_missing_entries_are_filled_as_in_a_fit(is_masked):
     assert imputed["accuracy_mean"] < 0.6
     assert compare(given, representations="lsr", affinities="ssm").best["quality_mean"] > 0.5
     np.testing.assert_array_equal(np.ma.filled(given, np.nan), holed)
+
+
+def test_gaps_are_filled_once_for_all_methods(monkeypatch):
+    samples, y = make_subspaces(150, 30, 3, 3, noise=0.05, random_state=0)
+    samples[np.random.default_rng(0).random(samples.shape) < 0.2] = np.nan
+    counted = Mock(wraps=gaps.fit_completion)
+    monkeypatch.setattr(gaps, "fit_completion", counted)
+    rows = compare(samples, y, representations=["lsr", "auto"], affinities="ssm", n_seeds=1)
+    assert min(row["accuracy_mean"] for row in rows) > 0.95
+    assert counted.call_count == 1
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from sklearn.base import ClusterMixin
 
-from subspan import affinity, representation
 from subspan._compare.names import Entry, entries, unused
 from subspan._estimator import SubspaceClustering
-from subspan._fit.stages import make_graph_builder, make_solver
+from subspan._fit.stages import AFFINITIES, REPRESENTATIONS, make_graph_builder, make_solver
 from subspan._protocols import GraphBuilder, Solver
 
 _REPRESENTATIONS_OF_FU_ET_AL = "lsr", "smr", "lrrsc", "ssc"
@@ -52,7 +51,7 @@ def parse_methods(
     if affinities is None:
         affinities = "own" if _is(representations, "all") else _AFFINITIES_OF_FU_ET_AL
     if _is(affinities, "all"):
-        affinities = [name.lower() for name in affinity.__all__ if name != "Affinity"]
+        affinities = [*AFFINITIES]
     seconds, others = entries(affinities), entries(() if baselines is None else baselines)
     if not seconds:
         raise ValueError("affinities is empty.")
@@ -68,8 +67,7 @@ def parse_methods(
     elif representations is None:
         representations = _REPRESENTATIONS_OF_FU_ET_AL
     elif _is(representations, "all"):
-        built_in = (name.lower() for name in representation.__all__ if name != "Representation")
-        representations = [*sorted(built_in), "auto"]
+        representations = [*sorted(REPRESENTATIONS), "auto"]
     firsts = entries(representations)
     if not firsts and not others:
         raise ValueError("representations is empty.")

@@ -57,10 +57,16 @@ class Problem:
         screens_named = request.screen and (model.screen is True or request.outliers)
         self._screens = {True: request.screen, False: screens_named}
         screens = {self._screens[pairs.solver is None] for pairs in methods.pairs}
-        self._members = {
-            screen: find_members(self.X, replace(request, screen=screen))
-            for screen in screens or ({request.screen} if needs_rows else ())
-        }
+        self._members: dict[bool, Members] = {}
+        for screen in sorted(screens or ({request.screen} if needs_rows else ()), reverse=True):
+            screened = self._members.get(True)
+            # A screen that found no junk has left the rows as they are without one.
+            is_same = screened is not None and screened.screen is None
+            self._members[screen] = (
+                self._members[True]
+                if is_same
+                else find_members(self.X, replace(request, screen=screen))
+            )
         self._counted: Workspace | None = None
         count = request.n_clusters
         if count is None:

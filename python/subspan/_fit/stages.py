@@ -15,38 +15,38 @@ from subspan._types import Matrix, MatrixLike
 from subspan.affinity import SSM, Affinity
 from subspan.representation import Representation
 
-_REPRESENTATIONS: Mapping[str, Callable[[], Solver]] = {
+REPRESENTATIONS: Mapping[str, Callable[[], Solver]] = {
     name.lower(): vars(representation)[name]
     for name in representation.__all__
     if name != "Representation"
 }
-_AFFINITIES: Mapping[str, Callable[[], GraphBuilder]] = {
+AFFINITIES: Mapping[str, Callable[[], GraphBuilder]] = {
     name.lower(): vars(affinity)[name] for name in affinity.__all__ if name != "Affinity"
 }
 
 
 def make_solver(choice: object) -> Solver | None:
     """A representation of the fit's own, or None for "auto"."""
-    if isinstance(choice, str) and choice in ("auto", *_REPRESENTATIONS):
-        return None if choice == "auto" else _REPRESENTATIONS[choice]()
+    if isinstance(choice, str) and choice in ("auto", *REPRESENTATIONS):
+        return None if choice == "auto" else REPRESENTATIONS[choice]()
     if isinstance(choice, Representation):
         unfitted: Representation = clone(choice)
         return unfitted
     if isinstance(choice, type) or not isinstance(choice, RepresentationLike):
-        _refuse("representation", choice, _REPRESENTATIONS, "fit")
+        _refuse("representation", choice, REPRESENTATIONS, "fit")
     return _CallersRepresentation(choice)
 
 
 def make_graph_builder(choice: object) -> GraphBuilder | None:
     """An affinity of the fit's own, or None for "auto"."""
-    if isinstance(choice, str) and choice in ("auto", *_AFFINITIES):
-        return None if choice == "auto" else _AFFINITIES[choice]()
+    if isinstance(choice, str) and choice in ("auto", *AFFINITIES):
+        return None if choice == "auto" else AFFINITIES[choice]()
     if isinstance(choice, Affinity) and type(choice).build is Affinity.build:
         unshared: Affinity = clone(choice)
         unshared.check_size(1, sparse_coef=True)
         return unshared
     if isinstance(choice, type) or not isinstance(choice, AffinityLike):
-        _refuse("affinity", choice, _AFFINITIES, "build")
+        _refuse("affinity", choice, AFFINITIES, "build")
     return _CallersAffinity(clone(choice, safe=False))
 
 
