@@ -231,10 +231,19 @@ def test_texts_never_get_a_linear_fit_for_their_templates():
         documents, templates = rng.poisson(topics[Y]), rng.poisson(topics[:5]).repeat(12, axis=0)
         views.append(np.vstack([documents, templates + rng.poisson(0.012, templates.shape)]))
     model = fit(views)
-    assert type(model.candidates_[0]["representation"]).__name__ == "LSR"
+    unbound = SubspaceClustering(6, preparation=None).fit(model.join(views))
+    assert type(unbound.representation_).__name__ == "LSR"
+    assert {type(row["representation"]).__name__ for row in model.candidates_} == {"KernelLSR"}
     assert type(model.estimator_.representation_).__name__ == "KernelLSR"
     again = clone(model).set_params(**model.best_params_)
     np.testing.assert_array_equal(again.fit_predict(views), model.labels_)
+
+
+def test_distances_as_a_data_frame():
+    model = MultiViewSubspaceClustering(6, random_state=0).set_output(transform="pandas")
+    distances = model.fit_transform(VIEWS)
+    assert list(distances) == [f"cluster{label}" for label in range(6)]
+    assert np.mean(distances.to_numpy().argmin(axis=1) == model.labels_) > 0.95
 
 
 def test_the_callers_choices():

@@ -1,28 +1,47 @@
 """The estimator for samples that come in several views."""
 
 from collections.abc import Sequence
-from typing import Literal, Self, TypeAlias
+from dataclasses import replace
+from typing import Any, Literal, Self, TypeAlias
 
-from numpy.typing import ArrayLike
-from sklearn.base import ClusterMixin
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.utils import Tags, TransformerTags
 from sklearn.utils.validation import check_is_fitted
 
 from subspan._data.scaling import ScalingName
 from subspan._estimator import SubspaceClustering
+from subspan._fit.request import Request
+from subspan._model.clusters import Clusters
 from subspan._protocols import AffinityLike, RepresentationLike
 from subspan._runtime.threads import settings
 from subspan._sklearn import Estimator
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
 from subspan._views.checks import check_options, check_same_columns, check_views
 from subspan._views.joiner import Joiner
-from subspan.representation import KernelLSR
 
 _Views: TypeAlias = "Sequence[MatrixLike | None]"
 _Preparation: TypeAlias = ScalingName | Literal["auto"]
 
 
-class MultiViewSubspaceClustering(ClusterMixin, Estimator):
+class TopicClustering(SubspaceClustering):
+    """The estimator for the joined coordinates of texts, whose search tries only local fits.
+
+    Topics are compact in those coordinates. What a linear fit finds there is small groups of
+    documents that follow one template, and those stand so well apart that they can win the search.
+    """
+
+    def _fit_rows(self, X: MatrixLike, request: Request, seed: int) -> Clusters:
+        return super()._fit_rows(X, replace(request, local_only=True), seed)
+
+
+def _forwarded(name: str) -> Any:
+    """A property of `SubspaceClustering`, read from the fit of the joined coordinates."""
+    original: property = vars(SubspaceClustering)[name]
+    return property(lambda self: original.__get__(self._fitted()), doc=original.__doc__)
+
+
+class MultiViewSubspaceClustering(ClusterMixin, TransformerMixin, Estimator):
     """Cluster samples that are each described in several ways, such as a text in two languages.
 
     Each view is prepared on its own and weighed, and all are joined into one matrix of
@@ -56,6 +75,14 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
     best_params_, candidates_, count_evidence_, sample_indices_, approximate_
         As in `SubspaceClustering`.
     """
+
+    exemplars_: list[Integers] = _forwarded("exemplars_")
+    affinity_matrix_: Matrix = _forwarded("affinity_matrix_")
+    fitted_graph_: Matrix = _forwarded("fitted_graph_")
+    embedding_: Dense = _forwarded("embedding_")
+    confidence_: Dense = _forwarded("confidence_")
+    outlier_scores_: Dense = _forwarded("outlier_scores_")
+    quality_: float = _forwarded("quality_")
 
     def __init__(
         self,
@@ -113,14 +140,13 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
         shared = self.get_params(deep=False) | {"preparation": None}  # type: ignore[no-untyped-call]
         del shared["view_weights"]
         estimator, views = SubspaceClustering(**shared), check_views(Xs)
-        options = check_options(estimator, self.preparation, self.view_weights, len(views.each))
+        options = check_options(estimator, self.preparation, self.view_weights, len(views.items))
         with settings(self.n_jobs, bool(self.verbose)):
             joiner = Joiner(views, *options, self.outliers and self.screen is not False)
-        estimator.fit(joiner.fitted_rows)
+        if joiner.is_text:
+            estimator = TopicClustering(**shared)
+        self.estimator_ = estimator.fit(joiner.fitted_rows)
         self.candidates_, self.count_evidence_ = estimator.candidates_, estimator.count_evidence_
-        if joiner.is_text and (local := _local_choice(estimator)):
-            estimator.set_params(**local).fit(joiner.fitted_rows)  # type: ignore[no-untyped-call]
-        self.estimator_ = estimator
         self._joiner, self._columns = joiner, views.columns
         self.view_weights_: Dense = joiner.weights.copy()
         self.labels_: Integers = estimator.labels_
@@ -159,9 +185,9 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
         """`SubspaceClustering.transform` of the coordinates that `join` gives."""
         return self._fitted().transform(self.join(Xs))
 
-    def fit_transform(self, Xs: _Views, y: object = None) -> Dense:
-        """`fit`, and then `transform` of the same samples."""
-        return self.fit(Xs).transform(Xs)
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:
+        """The names of the columns of `transform`. `input_features` is ignored."""
+        return self._fitted().get_feature_names_out()
 
     def score_samples(self, Xs: _Views) -> Dense:
         """`SubspaceClustering.score_samples` of the coordinates that `join` gives."""
@@ -175,36 +201,6 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
         """The fitted samples' labels for another number of clusters, from the same graph."""
         return self._fitted().labels_at(n_clusters)
 
-    @property
-    def exemplars_(self) -> list[Integers]:
-        """For each cluster, up to ten of its samples, the most typical first."""
-        return self._fitted().exemplars_
-
-    @property
-    def affinity_matrix_(self) -> Matrix:
-        """The graph between the samples."""
-        return self._fitted().affinity_matrix_
-
-    @property
-    def embedding_(self) -> Dense:
-        """The graph's leading eigenvectors, of shape (n_samples, n_clusters)."""
-        return self._fitted().embedding_
-
-    @property
-    def confidence_(self) -> Dense:
-        """From 0 to 1: how far a sample's ties to its cluster outweigh those to the next one."""
-        return self._fitted().confidence_
-
-    @property
-    def outlier_scores_(self) -> Dense:
-        """A sample's distance from what the rest of its cluster spans. Larger is more outlying."""
-        return self._fitted().outlier_scores_
-
-    @property
-    def quality_(self) -> float:
-        """`subspan.metrics.cluster_quality` of the labels, on the joined coordinates."""
-        return self._fitted().quality_
-
     def _fitted(self) -> SubspaceClustering:
         check_is_fitted(self, "labels_")
         self.estimator_.n_jobs, self.estimator_.verbose = self.n_jobs, self.verbose
@@ -216,16 +212,3 @@ class MultiViewSubspaceClustering(ClusterMixin, Estimator):
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
         tags.transformer_tags = TransformerTags(preserves_dtype=[])
         return tags
-
-
-def _local_choice(fitted: SubspaceClustering) -> dict[str, object] | None:
-    """The parameters of the best local candidate, if the search preferred a linear fit.
-
-    Topics are compact in the joined coordinates. What a linear fit finds there is small groups of
-    documents that follow one template, and those stand so well apart that they can win the search.
-    """
-    local = [row for row in fitted.candidates_ if isinstance(row["representation"], KernelLSR)]
-    if not local or local[0] is fitted.candidates_[0]:
-        return None
-    chosen = {name: local[0].get(name, value) for name, value in fitted.best_params_.items()}
-    return chosen | {"max_samples": fitted.max_samples, "n_init": fitted.n_init}

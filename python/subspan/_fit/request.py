@@ -23,13 +23,14 @@ from subspan._fit.stages import make_graph_builder, make_solver
 from subspan._protocols import GraphBuilder, Solver
 
 FULL_EFFORT = 20
+PREPARATION = one_of("auto", *get_args(get_args(ScalingName)[0]), None)
 
 _SEVERAL = number("an integer of at least 2", lambda value: 2 <= value < 2**31, Integral)
 _RULES = {
     "n_clusters": COUNT | AUTO,
     "cut": one_of("auto", *dict.fromkeys(cut.value[0] for cut in Cut)),
     "refine": FLAG | AUTO,
-    "preparation": one_of("auto", *get_args(get_args(ScalingName)[0]), None),
+    "preparation": PREPARATION,
     "center": FLAG | AUTO,
     "n_components": COUNT | AUTO | NONE,
     "normalize": FLAG | AUTO,
@@ -81,7 +82,11 @@ class FixedPreparation(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Request:
-    """None is a choice still to be made, and `cuts` lists those that are allowed."""
+    """What a fit is asked for. A field that is None is still to be chosen.
+
+    `cuts` lists the cuts that are allowed. With `local_only`, an open representation is chosen
+    among those that express a sample through its nearest neighbours.
+    """
 
     n_clusters: int | None
     representation: Solver | None
@@ -95,6 +100,7 @@ class Request:
     max_clusters: int
     self_loops: bool
     effort: int | None
+    local_only: bool = False
 
     def applied_to(self, recipe: Recipe) -> Recipe:
         """The recipe, with all that the caller has fixed in place of its own choices."""

@@ -165,17 +165,17 @@ class Candidates:
         effort: int = constants.TRIAL_EFFORT,
     ) -> list[Family]:
         """The caller's choices can make recipes equal, and then only the first is kept."""
-        families = []
+        families, request = [], self._request
         for preparation, solver, endings in sources:
+            if request.local_only and request.representation is None and not solver.is_local():
+                continue
             family = []
             for affinity, cut in endings:
                 if cut is _SPECTRAL and self._n_clusters > constants.MOST_EIGENVECTORS:
                     cut = _REFINED
                 is_kmeans = cut is Cut.COMPACT and not preparation.normalize
                 starts = constants.COMPACT_EFFORT if is_kmeans else effort
-                recipe = self._request.applied_to(
-                    Recipe(preparation, solver, affinity, cut, starts)
-                )
+                recipe = request.applied_to(Recipe(preparation, solver, affinity, cut, starts))
                 if recipe not in self._seen:
                     self._seen.add(recipe)
                     family.append(recipe)

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.utils.validation import check_array
 
 from subspan._data.checks import check_stored
-from subspan._data.parameters import AUTO, check, one_of
+from subspan._data.parameters import AUTO, check
 from subspan._data.scaling import ScalingName
-from subspan._fit.request import Parameters, is_precomputed, parse_request
+from subspan._fit.request import PREPARATION, Parameters, is_precomputed, parse_request
 from subspan._types import Dense, Flags, Integers, MatrixLike, Stored
-
-_PREPARATION = one_of("auto", *get_args(get_args(ScalingName)[0]), None)
 
 
 class View(NamedTuple):
@@ -34,7 +32,7 @@ class Columns(NamedTuple):
 class Views(NamedTuple):
     """Checked views of `n_samples` samples."""
 
-    each: list[View]
+    items: list[View]
     columns: list[Columns | None]
     n_samples: int
 
@@ -47,17 +45,17 @@ def check_views(Xs: "Sequence[MatrixLike | None]") -> Views:
             "Xs must be a list of matrices, one for each view, with the same samples in their "
             "rows. For a single matrix, use SubspaceClustering."
         )
-    each, columns, lengths = list[View](), list[Columns | None](), dict[int, int]()
+    items, columns, lengths = list[View](), list[Columns | None](), dict[int, int]()
     for index, given in enumerate(Xs):
         if given is None:
-            each.append(View(None, np.arange(0)))
+            items.append(View(None, np.arange(0)))
             columns.append(None)
             continue
         with _naming_view(index):
             X = _as_matrix(given)
             present = np.flatnonzero(~_are_absent(X))
             rows = X if len(present) == X.shape[0] else X[present]
-            each.append(
+            items.append(
                 View(check_stored(rows, allow_missing=True) if len(present) else None, present)
             )
         names = list(given.columns) if hasattr(given, "columns") else None
@@ -69,7 +67,7 @@ def check_views(Xs: "Sequence[MatrixLike | None]") -> Views:
             f"Every view must have the same number of rows, but {found}. Samples go in rows, and "
             "one that is absent from a view takes a row of NaN there."
         )
-    return Views(each, columns, max(lengths.values()))
+    return Views(items, columns, max(lengths.values()))
 
 
 def check_same_columns(views: Views, fitted: list[Columns | None]) -> None:
@@ -99,7 +97,7 @@ def check_options(
     if len(scalings) != n_views:
         raise ValueError(f"preparation has {len(scalings)} entries for {n_views} views.")
     for scaling in scalings:
-        check("preparation", scaling, _PREPARATION)
+        check("preparation", scaling, PREPARATION)
     if AUTO.allows(weights):
         return scalings, None
     given = np.asarray(weights)

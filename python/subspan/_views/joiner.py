@@ -35,7 +35,7 @@ class Joiner:
     weights : ndarray
         For each view. They sum to one.
     is_text : bool
-        Whether all views that count are sparse counts.
+        Whether every view with a weight above zero holds sparse counts, as of words.
     """
 
     def __init__(
@@ -48,20 +48,20 @@ class Joiner:
         request = replace(open_request(), screen=empties_junk, outliers=empties_junk)
         members = {
             index: find_members(view.X, request)
-            for index, view in enumerate(views.each)
+            for index, view in enumerate(views.items)
             if view.X is not None and (weights is None or weights[index] > 0)
         }
         sources = {
-            index: source_of(views.each[index], each.preparer.samples.X, views.n_samples)
-            for index, each in members.items()
+            index: source_of(views.items[index], found.preparer.samples.X, views.n_samples)
+            for index, found in members.items()
         }
-        maps = {index: fit_view_map(each, scalings[index]) for index, each in members.items()}
+        maps = {index: fit_view_map(found, scalings[index]) for index, found in members.items()}
         self._maps = {index: view_map for index, view_map in maps.items() if view_map}
         if not self._maps:
             raise ValueError(
                 f"No view that counts has two different rows among n_samples={views.n_samples}."
             )
-        self.weights: Dense = np.zeros(len(views.each))
+        self.weights: Dense = np.zeros(len(views.items))
         if weights is None:
             self._learn_weights(sources, members)
         else:
@@ -90,7 +90,7 @@ class Joiner:
         """The joined coordinates. A sample that the fit saw gets the same, to the last bit."""
         sources = {
             index: source_of(view, self._fillers[index].fill(view.X), views.n_samples)
-            for index, view in enumerate(views.each)
+            for index, view in enumerate(views.items)
             if view.X is not None and index in self._maps
         }
         hashes, first, positions = self._distinct(sources, views.n_samples)
@@ -102,7 +102,7 @@ class Joiner:
         return rows[positions]
 
     def _learn_weights(self, sources: dict[int, Source], members: dict[int, Members]) -> None:
-        """A view that is dropped leaves no trace, not even in the choice of typical samples."""
+        """If a view gets no weight, the others are weighed again as if it had not been given."""
         maps, indices = self._maps, [*self._maps]
         samples = typical_samples([sources[index] for index in indices], _ROWS_TO_WEIGH)
         blocks = [sources[index].block(maps[index], samples) for index in indices]
