@@ -54,7 +54,7 @@ class MultiViewSubspaceClustering(ClusterMixin, TransformerMixin, Estimator):
     n_clusters : int or "auto", default 8
     view_weights : array-like of shape (n_views,) or "auto", default "auto"
         Each view's part of the squared distance between samples. "auto" weighs a view by how well
-        the others bear its nearest neighbours out, and drops a view of noise.
+        the other views agree with its nearest neighbours, and drops a view of noise.
     preparation : str, None or a list with one for each view, default "auto"
         How a view's entries are scaled first. The names are those of `SubspaceClustering`.
     representation, affinity, cut, refine, center, n_components, normalize, screen

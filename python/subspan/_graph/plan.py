@@ -18,7 +18,7 @@ from subspan.spectral import cuts
 
 
 class GraphPlan(NamedTuple):
-    """`reach` is how many ties each node has kept, unless it has kept all."""
+    """How a graph is cut. Each node keeps its `reach` strongest ties, or all if it is None."""
 
     ties: Ties
     reach: int | None

@@ -51,7 +51,7 @@ class Ties:
         return self.weights
 
     def thinned(self, reach: int) -> "Ties | None":
-        """SM of each node's `strongest` ties `in_shares`, unless those are most of all."""
+        """The graph of each node's `reach` strongest ties, or None if that keeps most ties."""
         kept = strongest(self.weights, reach, skip_diagonal=True)
         if 2 * kept.nnz > self._mean_degree * len(self):
             return None

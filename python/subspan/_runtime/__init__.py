@@ -1,4 +1,4 @@
-"""Threads, memory and optional libraries: what a guest in the host program must mind."""
+"""Threads, memory and optional libraries: how the package shares a process with others."""
 
 from importlib import import_module
 

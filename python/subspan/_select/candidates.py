@@ -18,6 +18,7 @@ from subspan.representation import LSR, SCUFS, EnSC, KernelLSR
 # The first two recipes of a family are its scouts: they show whether the others are worth trying.
 SCOUTS = 2
 Family: TypeAlias = list[Recipe]
+# The steps that follow a representation.
 _Ending: TypeAlias = tuple[GraphBuilder, Cut]
 
 _REFINED, _MODULARITY, _SPECTRAL = Cut.REFINED, Cut.MODULARITY, Cut.SPECTRAL
@@ -29,8 +30,8 @@ _SNN, _SSM, _SVDM = cache(SNN), cache(SSM), cache(SVDM)
 class Candidates:
     """The families for one problem, under all that the caller has fixed.
 
-    A family's graphs differ in reach, and its cuts in their wish for equal sizes, so they agree
-    only on clusters that are there.
+    A family's graphs differ in their numbers of neighbours, and its cuts in how much they favour
+    clusters of equal size. So its recipes agree only where the data really has clusters.
     """
 
     def __init__(self, profile: Profile, request: Request, n_clusters: int, size: int) -> None:

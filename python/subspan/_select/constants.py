@@ -11,11 +11,12 @@ HEAVY_TAIL = 2.5
 UNIT_RATIO = 30
 # From this ratio on, standardising a table is worth one more candidate.
 POSSIBLE_UNIT_RATIO = 3
-# With no more features than this, unit rows would discard too much to be worth their votes.
+# With no more features than this, a row's length matters too much for unit rows to be tried.
 MOST_FEATURES_OF_POSITIONS = 4
-# Noise features are looked for among this many. They have ties to others below the first figure,
-# and are this share of all. At least this many others must have ties above the second figure.
+# Noise features are looked for if the number of features is in this range.
 FEATURES_TO_SELECT_FROM = 20, 5000
+# A feature is noise if its `feature_ties` are below NOISE_TIE, and signal if above SIGNAL_TIE.
+# "select" is tried if LEAST_NOISE_SHARE of the features are noise, and FEWEST_SIGNALS are signal.
 NOISE_TIE, SIGNAL_TIE, LEAST_NOISE_SHARE, FEWEST_SIGNALS = 1.05, 1.4, 0.25, 8
 # Entries may be corrupted if a low-rank fit leaves this share of the variance, with a median that
 # is below this share of its root mean square. For normal noise that would be 0.67.
@@ -59,13 +60,13 @@ FEWEST_ROWS_TO_SCREEN = 40
 MOST_JUNK = 0.45
 # With no more features than this, junk is judged by position and not by direction.
 MOST_FEATURES_OF_BOXES = 10
-# Two groups of scores must fit this much better than one, in log likelihood for each row. Among
-# those few features it is the second figure, as the tail of any cluster looks like junk there.
+# Two groups of scores must fit JUNK_GAIN better than one, in log likelihood for each row. Where
+# junk is judged by position it is BOX_GAIN, as the tail of any cluster looks like junk there.
 JUNK_GAIN, BOX_GAIN = 0.01, 0.07
 # Or else the rows that score as shuffled ones do must be told apart with this estimated F1 score.
 JUNK_F_SCORE = 0.8
-# When junk is shuffled, its remoteness rises by less than the first figure. The second is enough if
-# its distances are also more alike than those of this quantile of the other rows.
+# Shuffling junk raises its remoteness by less than TIGHT_TOLERANCE. LOOSE_TOLERANCE applies if its
+# distances to its neighbours are more alike than those of SAMENESS_QUANTILE of the other rows.
 TIGHT_TOLERANCE, LOOSE_TOLERANCE, SAMENESS_QUANTILE = 0.04, 0.15, 0.9
 
 # The candidates.
@@ -144,8 +145,8 @@ QUALITY_SHARE = 0.6
 
 # Flat clusters are fitted on this many rows, once X has twice as many.
 SUBSET_ROWS, SUBSET_ROWS_PER_CLUSTER = 10_000, 100
-# With more rows than the trial's, a local fit gains the first score. Its narrow graph, and
-# modularity, lose the second.
+# If X has over twice the trial's rows, LARGE_LOCAL_GAIN is added to the score of a local fit.
+# LARGE_DRIFT_LOSS is taken off for a local fit with SSM, and for any cut by modularity.
 LARGE_LOCAL_GAIN, LARGE_DRIFT_LOSS = 0.05, 0.1
 
 # A graph of the caller's own.

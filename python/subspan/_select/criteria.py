@@ -14,8 +14,9 @@ from subspan.spectral import cuts
 class Flatness:
     """The log of the clusters' coding rate at a coarse precision over that at a fine one.
 
-    A finer precision costs least where the clusters are wide in only a few dimensions. That favours
-    one person under all lights as a cluster, and not one light on many people.
+    A finer precision costs least where the clusters are wide in only a few dimensions. Among faces,
+    the images of one person are flat in this sense, while those of many people under the same
+    lighting are close together but not flat.
     """
 
     def __init__(self, directions: Matrix, is_thin: bool) -> None:
@@ -47,7 +48,7 @@ def contrast(weights: Sparse, labels: Integers, most_conductance: float = 1) -> 
 
 
 def separation(graph: Graph, labels: Integers) -> float:
-    """`contrast`, from 0 to 1. It is not worked out for clusters that are plainly tied."""
+    """`contrast`, from 0 to 1. It is 0 for a dense graph, or if a cluster has high conductance."""
     if isinstance(graph.weights, np.ndarray):
         return 0.0
     return max(

@@ -1,4 +1,4 @@
-"""Estimates the number of clusters: which graphs are asked, and which of them is believed."""
+"""Estimates the number of clusters from the graphs of a few candidates."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
@@ -78,6 +78,8 @@ def _likeliest(counts: Integers, evidence: _Evidence) -> tuple[int, Table]:
 
 
 class _Counter:
+    """Builds those graphs, and scores each possible number of clusters on them."""
+
     def __init__(
         self, workspace: Workspace, request: Request, profile: Profile, size: int, counts: Integers
     ) -> None:
@@ -89,7 +91,7 @@ class _Counter:
         return Candidates(self._profile, self._request, n_clusters, self._size)
 
     def evidence(self) -> _Evidence:
-        """A number that a graph shows plainly is taken. Otherwise a usual resolution decides."""
+        """Prefer a number that holds over a wide range of resolutions, or else a typical one."""
         candidates, solver = self._candidates(self._guess), self._request.representation
         if solver is None:
             exact = self._measure(candidates.exact(), self._resolutions)
@@ -110,7 +112,7 @@ class _Counter:
         local = self._measure(families, self._resolutions, must_succeed=not len(linear))
         local = local if len(local) else linear
         gaps = self._scale.gaps(np.concatenate([local, linear]) if len(linear) else local)
-        # A kernel parts x from −x, so the graph that does not is heard first.
+        # A kernel splits a line into x and −x, so the graph of signed coefficients goes first.
         for some in [linear[:1], local, linear[1:]] if len(linear) else [local]:
             if len(some) and (excess := self._scale.plainness(some)).max() > 0:
                 return _Evidence(gaps, excess)

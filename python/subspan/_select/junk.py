@@ -24,8 +24,8 @@ from subspan._types import Dense, Flags, Integers, Matrix, Stored
 _NEAREST = 4
 _ROWS_AT_ONCE = 65_536
 _ROWS_TO_TEST = 128
-# With this many rows for each feature, the least singular value of noise is near 1 − √½ of the
-# typical one, and chance hardly ever takes it to this share of that.
+# With two rows for each feature, the least singular value of noise is near 1 − √½ of the typical
+# one. Rows whose least is below _THIN times that of shuffled rows lie in a subspace.
 _ROWS_PER_FEATURE, _THIN = 2, 0.2
 
 
@@ -110,7 +110,7 @@ def find_junk(
         threshold = None
     if threshold is None and (scores_all or not profile.is_table):
         probe = preparer.probe[evenly(np.arange(preparer.probe.shape[0]), _ROWS_TO_TEST)]
-        shuffled = screen.scores(screen.distances_of(_shuffled(probe, axis=1)))
+        shuffled = screen.scores(screen.distances_of(shuffled_along(probe, axis=1)))
         threshold = None if profile.is_table else _shuffled_group(scores, shuffled)
         if threshold is None and scores_all:
             # New rows are junk from halfway between the highest score and that of shuffled rows.
@@ -136,7 +136,7 @@ def _make_screen(preparer: Preparer, profile: Profile) -> tuple[Screen, Located]
         preparation = Preparation(None, True)
     locator, rows = preparer.locator(preparation), preparer.subset(constants.TRIAL_ROWS).rows
     if locator.layout.as_sparse and locator.scaling.gives_directions:
-        # Axes would flatter the rows that they were fitted on, beside shuffled ones.
+        # Principal axes would fit these rows better than shuffled ones, even if all were junk.
         locator = replace(locator, frame=OWN_FEATURES)
         located = locator.locate(preparer.samples.X, preparer.samples.indices[rows])
         return Screen(locator, NeighbourIndex(located.values), _NEAREST, by_cosine=True), located
@@ -200,7 +200,7 @@ def _are_structureless(
         return False
 
     def loss_by_shuffle(axis: int) -> float:
-        shuffled = screen.remoteness(screen.distances_of(_shuffled(X, axis)))
+        shuffled = screen.remoteness(screen.distances_of(shuffled_along(X, axis)))
         return float(np.median(shuffled) - np.median(remoteness))
 
     if screen.by_cosine:
@@ -226,10 +226,10 @@ def _lie_in_a_subspace(X: Matrix) -> bool:
         return float(np.linalg.svd(columns, compute_uv=False)[-1])
 
     rows = unit_rows(kept)
-    return thinnest(rows) < _THIN * min(thinnest(_shuffled(rows, axis)) for axis in (0, 1))
+    return thinnest(rows) < _THIN * min(thinnest(shuffled_along(rows, axis)) for axis in (0, 1))
 
 
-def _shuffled(X: Matrix, axis: int) -> Matrix:
+def shuffled_along(X: Matrix, axis: int) -> Matrix:
     """X with the entries of each row (axis 1) or each column (axis 0) in another order.
 
     Only the columns in use take part, so the result does not depend on the container.

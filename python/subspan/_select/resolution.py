@@ -64,7 +64,7 @@ class ResolutionScale:
         return chances
 
     def plainness(self, resolutions: Dense) -> Dense:
-        """How far each gap exceeds that of a number which the graphs show plainly."""
+        """How far each gap exceeds the least that is convincing. See `constants.PLAIN_RATIO`."""
         least = constants.PLAIN_RATIO * (self._counts / 4) ** constants.PLAIN_GROWTH
         excess: Dense = self.gaps(resolutions) - np.log(
             np.maximum(least, constants.LEAST_PLAIN_RATIO)

@@ -81,7 +81,7 @@ def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense
     if len(trial.outcomes) > len(planted) and is_apart(*trial.graph_and_labels(trial.outcomes[-1])):
         matches: Dense = trial.rand_indices()[-1]  # Any candidate with the same labels is as good.
         return matches
-    trial.outcomes = planted  # Short of exact, the closest fit is noise.
+    trial.outcomes = planted  # Unless it separates the clusters exactly, that fit is noise.
     if planted and all(o.separation >= constants.SETTLED_SEPARATION for o in planted):
         return trial.scores().total
 
@@ -114,10 +114,11 @@ def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense
 
 
 def _scores_by_detail(trial: Trial, families: list[Family], must_agree: bool) -> Dense | None:
-    """Try families that see what the others miss, and rank theirs first, by flatness.
+    """Try families for fine detail or gross errors, and rank their outcomes first, by flatness.
 
-    The others' votes would only mislead, so there is no consensus. With `must_agree`, the families
-    must be more stable than all the others. The result is None if they are not, or if they fail.
+    The earlier candidates cannot see such structure, so their votes are not counted. With
+    `must_agree`, a new outcome must have the highest agreement. The result is None if none has, or
+    if the families fail.
     """
     if not families:
         return None
@@ -140,7 +141,7 @@ def differs_in_detail(trial: Trial) -> bool:
 
 
 def _may_be_flat(trial: Trial) -> bool:
-    """Whether a linear fit has earned its vote. In few dimensions it is stable on any data."""
+    """Whether a linear fit is flat or separate enough. In a table, agreement alone is no sign."""
     is_local, separations = _are_local(trial), np.array([o.separation for o in trial.outcomes])
     flatness = np.array([o.flatness for o in trial.outcomes])
     is_flatter = flatness - np.median(flatness) >= constants.LEAST_TABLE_FLATNESS
@@ -176,9 +177,8 @@ def _search_graphs(trial: Trial, candidates: Candidates, own: Recipe, is_thin: b
 def _contrast(trial: Trial, outcome: Outcome) -> float:
     graph, labels = trial.graph_and_labels(outcome)
     weights = graph.weights
-    if isinstance(
-        weights, np.ndarray
-    ):  # Its strongest ties, up to a cluster's worth, stand for it.
+    if isinstance(weights, np.ndarray):
+        # A dense graph is judged by each node's strongest ties, up to a cluster's size.
         reach = min(len(labels) // trial.n_clusters, constants.MOST_TIES_FOR_CONTRAST)
         weights = SSM(max(reach, 1)).graph_of(weights, None, None)
     return contrast(csr_array(weights), labels)

@@ -13,6 +13,7 @@ from subspan._data.preparation import Locator
 from subspan._neighbours import nearest_neighbours
 from subspan._runtime.threads import map_on_threads, run
 from subspan._select import constants
+from subspan._select.junk import shuffled_along
 from subspan._types import Dense, Flags, Integers, Matrix
 from subspan.spectral import cuts
 
@@ -66,11 +67,11 @@ class _Neighbourhoods:
 def learn_weights(
     blocks: Sequence[Dense], are_present: Sequence[Flags], has_structure: Callable[[int], bool]
 ) -> Dense:
-    """A view weighs by how well the other views bear its nearest pairs out. The sum is one.
+    """Weigh each view by how near its pairs of neighbours are in the others. The sum is one.
 
     A view's agreement with another is the mean closeness of its pairs there, over that of the
     other's own pairs. Where chance would explain all of its agreements, a view is dropped unless it
-    has structure of its own. It then gets as much as chance could have hidden.
+    has structure of its own. Its agreement is then the largest that would not be significant.
     """
     count = len(blocks)
     if count == 1:
@@ -105,13 +106,10 @@ def differ_from_shuffled(rows: Matrix, locator: Locator) -> bool:
     """Whether rows have nearer neighbours, or a stronger axis, than with each feature shuffled."""
     if rows.shape[0] < _FEWEST_ROWS:
         return True  # Nothing can show that so few are noise.
-    used = layout_for(rows, may_be_sparse=False)
-    kept, columns = dense(used.apply(rows)), used.features(None, rows.shape[1])
     distances, spikes = [], []
-    for each in kept, np.random.default_rng(0).permuted(kept, axis=0):
-        compact = csr_array(each)
-        wide = csr_array((compact.data, columns[compact.indices], compact.indptr), rows.shape)
-        scaled = in_safe_range(locator.scaling.apply(locator.layout.apply(for_core(wide))))[0]
+    for version in rows, shuffled_along(rows, axis=0):
+        stored = for_core(csr_array(version))
+        scaled = in_safe_range(locator.scaling.apply(locator.layout.apply(stored)))[0]
         points = centred(layout_for(scaled, may_be_sparse=True).apply(scaled))
         distances.append(np.sqrt(nearest_neighbours(points, 3).squared_distances).mean(axis=1))
         spikes.append(_leading_variance(points))

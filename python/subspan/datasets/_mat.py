@@ -123,7 +123,8 @@ def load_hopkins155(folder: str | PathLike[str]) -> dict[str, tuple[Dense, NDArr
     """
     paths = (path for path in files_below(Path(folder)) if path.name.endswith("_truth.mat"))
     sequences = {}
-    for path in {(path.name, path.resolve()): path for path in paths}.values():  # Links may meet.
+    # Links may lead to one file twice.
+    for path in {(path.name, path.resolve()): path for path in paths}.values():
         file, name = MatFile(path), path.name.removesuffix("_truth.mat")
         if not file.is_motion():
             file.refuse("A motion sequence needs x, of shape 3 x points x frames, and labels s")

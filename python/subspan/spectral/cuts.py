@@ -18,8 +18,9 @@ from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
 from subspan._types import Dense, Integers, Matrix, Sparse
 
-# Measured on faces, objects, digits, cells, text and spectra. A higher toll splits and merges
-# classes to even out their sizes, and a lower one gives clusters to groups of strays.
+# The toll is the weight of `refined_cut`'s penalty on small clusters. It was measured on faces,
+# objects, digits, cells, text and spectra. A higher toll splits and merges classes to even out
+# their sizes, and a lower one gives clusters to groups of strays.
 TOLL = 0.07
 FEWER_COMPONENTS = "Ask for fewer, or use SubspaceClustering with refine=True, which needs none."
 
