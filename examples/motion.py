@@ -14,9 +14,11 @@ from subspan.metrics import clustering_accuracy
 from subspan.representation import SSC
 
 sequences = load_hopkins155(sys.argv[1])
+published = SSC(800, affine=True, solver="published")
 settings = {
     "The default": {},
-    "SSC, as published": {"representation": SSC(800, affine=True), "affinity": L1Share(0.7)},
+    "Affine SSC, with a ridge": {"representation": SSC(800, affine=True), "affinity": L1Share(0.7)},
+    "Affine SSC, with its authors' solver": {"representation": published, "affinity": L1Share(0.7)},
 }
 for name, stages in settings.items():
     errors = []

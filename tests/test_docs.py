@@ -18,8 +18,23 @@ from scipy.sparse import csr_matrix
 
 from subspan.datasets import make_subspaces
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def links(page):
+    """The file and the anchor of each link within the project."""
+    found = re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def snippets(page):
@@ -71,7 +86,7 @@ def files(tmp_path, monkeypatch, counts_folder):
     pyplot.close("all")
 
 
-@pytest.mark.parametrize("page", list(filter(snippets, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(snippets, PAGES)), ids=name_of)
 def test_snippets(page):
     names = {"__name__": "__main__"}
     for snippet in snippets(page):
@@ -81,10 +96,22 @@ def test_snippets(page):
     )
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_the_first_snippet_needs_no_file(tmp_path_factory, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path_factory.mktemp("empty"))
+    exec(snippets(PAGES[0])[0], {})
+    assert float(capsys.readouterr().out) > 0.8
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in links(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors(path)
+
+
+def test_every_page_is_linked_from_another():
+    linked = {path for page in PAGES for path, _ in links(page) if path != page}
+    assert set(PAGES[1:]) - linked == set()
 
 
 @pytest.mark.parametrize(

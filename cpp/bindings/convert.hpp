@@ -1,5 +1,6 @@
-// Python's row-major matrices are the core's column-major transposes, so nothing is copied. The
-// Python layer passes contiguous arrays and canonical CSR matrices, which outlive the call.
+// Python's row-major matrices are the core's column-major transposes, so a view needs no copy. The
+// Python layer first converts its input to contiguous arrays and canonical CSR matrices, which may
+// copy it. Those outlive the call.
 #pragma once
 
 #include <pybind11/numpy.h>
