@@ -12,7 +12,7 @@ SUBSETS = {"yaleb10": ("yaleb", 10), "ar20": ("ar", 20)}
 
 def folder():
     if "SUBSPAN_DATA" not in os.environ:
-        raise SystemExit("Set SUBSPAN_DATA to the folder with the data (see docs/benchmarks.md).")
+        raise SystemExit("Set SUBSPAN_DATA to the data folder (see docs/results/README.md).")
     return Path(os.environ["SUBSPAN_DATA"])
 
 
