@@ -103,20 +103,23 @@ def novelty():
 
 
 def batches():
-    header("Accuracy on all rows", "Data", "One fit", "First tenth", "Ten batches", "Labels kept")
+    columns = "One fit", "Rows in the first fit", "Before", "After", "First labels kept"
+    header("Accuracy on all rows, around ten batches", "Data", *columns)
     sets = {name: data.load(name) for name in ("mnist", "usps", "coil20", "salinas_a", "yaleb10")}
     sets |= {name: data.load(f"fields/{name}") for name in ("text_classic3", "ts_pendigits")}
     sets["planted"] = make_subspaces(20_000, 50, 10, 5, noise=0.8, random_state=0)
     for name, (X, y) in sets.items():
-        first, *others = np.array_split(np.random.default_rng(0).permutation(len(y)), 10)
-        start = fit(X[first], y)
-        small = start.compact()
-        before = accuracy(y, small.predict(X))
-        for rows in others:
-            small.partial_fit(X[rows])
-        kept = 100 * np.mean(small.predict(X[first]) == start.labels_)
-        figures = accuracy(y, fit(X, y).labels_), before, accuracy(y, small.predict(X)), kept
-        row(name, *(f"{figure:.1f}" for figure in figures))
+        order, whole = np.random.default_rng(0).permutation(len(y)), accuracy(y, fit(X, y).labels_)
+        for share in 0.1, 0.5:
+            first, others = np.split(order, [int(share * len(y))])
+            start = fit(X[first], y)
+            small = start.compact()
+            before = accuracy(y, small.predict(X))
+            for rows in np.array_split(others, 10):
+                small.partial_fit(X[rows])
+            kept = 100 * np.mean(small.predict(X[first]) == start.labels_)
+            figures = before, accuracy(y, small.predict(X)), kept
+            row(name, f"{whole:.1f}", f"{share:.0%}", *(f"{figure:.1f}" for figure in figures))
 
 
 def gemm_flops():

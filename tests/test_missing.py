@@ -1,5 +1,9 @@
 """Rows with gaps, through the plain calls."""
 
+import re
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,3 +150,8 @@ def test_occluded_motion(data):
 def test_faces_with_few_of_their_pixels(data, share, least):
     faces, y = data.load("yaleb10")
     assert accuracy(with_random_gaps(faces, share), y) > least
+
+
+def test_the_example(capsys):
+    runpy.run_path(str(Path(__file__).parents[1] / "examples/missing.py"))
+    assert re.search(r"subspan: accuracy (100|99).*error 0\.0", capsys.readouterr().out)

@@ -80,6 +80,22 @@ def test_a_gaussian_has_the_leading_principal_directions(shape):
     assert_allclose(found.noise, values[:-4].sum() / shape[1])
 
 
+def test_whitening_is_a_noise_that_follows_the_variance_within_the_parts():
+    rng, parts = np.random.default_rng(0), np.arange(24, dtype="i4") % 4
+    rows = (rng.normal(size=(24, 10)) + rng.normal(size=(4, 10))[parts]) * np.arange(1, 11)
+    gaussians = fit_gaussians(rows, parts, 9)
+    mixture = Mixture(gaussians, np.ones(4), parts[:4], 4, Shape(9, 1, 1, 0.5, 0.0, True))
+    within = np.mean([rows[parts == part].var(axis=0) for part in range(4)], axis=0)
+    profile = within + 0.3 * within.mean()
+    noise = 0.5 * profile * np.mean(within / profile)
+    densities = [
+        multivariate_normal.logpdf(rows, g.centre, slow.covariance(g._replace(noise=noise)))
+        for g in gaussians
+    ]
+    differences = mixture.nearest(rows).log_densities - np.transpose(densities)
+    assert np.ptp(differences) < 1e-4
+
+
 def test_batches_end_at_the_mean_and_covariance_of_all_rows():
     rng = np.random.default_rng(0)
     X, labels = rng.normal(size=(300, 6)) + np.arange(300)[:, None] / 50, np.arange(300) % 2

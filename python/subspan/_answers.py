@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import sparray, spmatrix
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -143,7 +144,11 @@ class Answering(TransformerMixin, Estimator):
         return np.array([f"cluster{label}" for label in range(self.n_clusters_)], object)
 
     def _checked(self, X: MatrixLike) -> Stored:
-        return check_stored(X, self, reset=False, allow_missing=True)
+        # scikit-learn's check of the features takes a third of the time for one row.
+        is_plain = isinstance(X, np.ndarray | sparray | spmatrix)
+        is_plain = is_plain and np.shape(X)[1:] == (self.n_features_in_,)  # type: ignore[arg-type]
+        owner = None if is_plain and "feature_names_in_" not in vars(self) else self
+        return check_stored(X, owner, reset=False, allow_missing=True)
 
     def _ask(self, name: str, question: Question, X: Any) -> Any:
         answers = self._answers(name)

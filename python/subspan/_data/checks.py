@@ -5,7 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, csr_matrix
 from sklearn.utils.validation import check_array, validate_data
 
 from subspan._data.arrays import dense, entries
@@ -25,7 +25,7 @@ def check_stored(
     entry becomes NaN.
     """
     checked: Any = X
-    if type(X) is not np.ndarray or not _is_clean(X):
+    if not _is_clean(X):
         _refuse_other_containers(X)
         checked = _with_nan_for_mask(X) if allow_missing else X
         _refuse_masked(checked, "X")
@@ -63,11 +63,14 @@ def check_matrix(matrix: object, name: str, **options: Any) -> Matrix:
     return _canonical(checked)
 
 
-def _is_clean(X: NDArray[Any]) -> bool:
+def _is_clean(X: Any) -> bool:
     """Whether X plainly passes scikit-learn's check, which takes longer than a small fit's step."""
-    if X.ndim != 2 or X.size == 0 or X.dtype.kind not in "biuf" or X.dtype.itemsize > 8:
+    if type(X) not in (np.ndarray, csr_array, csr_matrix) or X.ndim != 2 or X.size == 0:
         return False
-    return X.dtype.kind != "f" or (math.isfinite(X.min()) and math.isfinite(X.max()))
+    values, kind = entries(X), X.dtype.kind
+    if kind not in "biuf" or X.dtype.itemsize > 8:
+        return False
+    return kind != "f" or (math.isfinite(values.min()) and math.isfinite(values.max()))
 
 
 @runtime_checkable

@@ -68,7 +68,7 @@ def describe(
         mixture = fit_mixture(points.values[rows[others]], own[others], sizes, shape)
         points = Points(points.values[held_out], points.remainders[held_out])
         nearest = mixture.nearest(points.values)
-        signs = space.signs(points, nearest, safe_lengths(samples.read(held_out)))
+        signs = space.signs(mixture, points, safe_lengths(samples.read(held_out)))
         return _Tried(
             positions[held_out], nearest.log_densities, distances(points, nearest.misfits), *signs
         )

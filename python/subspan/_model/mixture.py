@@ -18,6 +18,10 @@ _LEAST_VARIANCE = 0.1
 _LEAST_NOISE, _LEAST_FLOAT32_NOISE = 1e-11, 3e-5
 # On so few axes the product is a small part of the work, and float32 would save nothing.
 _FEW_AXES = 16
+# As a share of the mean variance. It keeps whitening from blowing the weakest axes up.
+_WHITENING_FLOOR = 0.3
+# A part with fewer rows than directions leaves no variance, and then has this `shared_noise`.
+_LEAST_SHARED = 0.003
 # A direction is no noise if it has either multiple of the median or of the least variance.
 _ABOVE_MEDIAN, _ABOVE_LEAST = 4, 50
 
@@ -64,6 +68,9 @@ class Shape(NamedTuple):
     shared_noise, own_noise : float
         A part's noise is the first times the mean variance within all parts, plus the second times
         the variance that its own directions leave.
+    whitens : bool
+        Whether that noise is larger along the axes on which all parts vary. A cluster of a few
+        faces so learns from the others what light does.
     """
 
     rank: int
@@ -71,6 +78,7 @@ class Shape(NamedTuple):
     most_parts: int
     shared_noise: float
     own_noise: float
+    whitens: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +95,28 @@ class Mixture:
         """A cluster with no part has no density, and is infinitely far."""
         packed = self.packed
         points = np.ascontiguousarray(points, packed.vectors.dtype)
+        if self._gains is not None:
+            points = points * self._gains.astype(points.dtype)
         found = run(lambda: _core.nearest_parts(points, packed, self.n_clusters))
         return Nearest(found.log_densities, found.misfits, found.parts)
+
+    @property
+    def dimensions(self) -> Integers:
+        """For each part, the number of directions that stand above its noise."""
+        dimensions: Integers = np.diff(self._flats.starts) - 1
+        return dimensions
+
+    def least_misfits(self, points: Dense) -> Dense:
+        """Each point's, under the parts' own noise and not that which best tells them apart."""
+        misfits: Dense = self._with_own_noise.nearest(points).misfits.min(axis=1)
+        return misfits
+
+    @cached_property
+    def _with_own_noise(self) -> "Mixture":
+        return replace(
+            self,
+            shape=self.shape._replace(shared_noise=_LEAST_SHARED, own_noise=1.0, whitens=False),
+        )
 
     def squared_distances(self, points: Dense) -> Dense:
         """From each point to the nearest of each cluster's affine subspaces."""
@@ -124,22 +152,42 @@ class Mixture:
         return Mixture(tuple(gaussians), *arrays, self.n_clusters, self.shape)
 
     @cached_property
+    def _within(self) -> Dense:
+        """The mean variance within the parts, along each axis."""
+        each = [
+            np.sum(gaussian.loadings**2, axis=0) + gaussian.noise for gaussian in self.gaussians
+        ]
+        within: Dense = self.counts @ np.array(each) / self.counts.sum()
+        return within
+
+    @cached_property
+    def _gains(self) -> Dense | None:
+        """A factor for each axis that makes the noise the same along all. The variance is kept."""
+        within = self._within
+        if not (self.shape.whitens and within.any()):
+            return None
+        squares = 1 / (within / within.mean() + _WHITENING_FLOOR)
+        gains: Dense = np.sqrt(squares * within.sum() / (squares @ within))
+        return gains
+
+    @cached_property
     def packed(self) -> Packed:
         """The noise of each part follows from the shape."""
-        d, shares = len(self.gaussians[0].centre), self.counts / self.counts.sum()
-        variances = [np.einsum("ij,ij->i", g.loadings, g.loadings) for g in self.gaussians]
-        left = np.array([gaussian.noise.mean() for gaussian in self.gaussians])
-        within = shares @ (left + np.array([some.sum() for some in variances]) / d)
-        size = within + shares @ np.array([g.centre @ g.centre for g in self.gaussians]) / d or 1.0
+        gaussians, gains = self.gaussians, self._gains
+        if gains is not None:
+            gaussians = run(lambda: tuple(_scaled(g, gains) for g in self.gaussians))
+        d, shares, within = len(self._within), self.counts / self.counts.sum(), self._within.mean()
+        size = within + shares @ np.array([g.centre @ g.centre for g in gaussians]) / d or 1.0
+        left = np.array([gaussian.noise.mean() for gaussian in gaussians])
         noises = self.shape.shared_noise * within + self.shape.own_noise * left
         noises = np.maximum(noises, _LEAST_NOISE * size)
         blocks, constants = [], np.log(shares) - d * np.log(2 * np.pi * noises) / 2
-        for part, (gaussian, noise) in enumerate(zip(self.gaussians, noises, strict=True)):
-            is_kept = variances[part] > _LEAST_VARIANCE * noise
-            totals = variances[part][is_kept] + noise
+        for part, ((centre, loadings, _), noise) in enumerate(zip(gaussians, noises, strict=True)):
+            variances = np.einsum("ij,ij->i", loadings, loadings)
+            is_kept = variances > _LEAST_VARIANCE * noise
+            totals = variances[is_kept] + noise
             constants[part] -= np.log(totals / noise).sum() / 2
-            directions = gaussian.loadings[is_kept] / np.sqrt(totals)[:, None]
-            blocks.append(np.vstack([gaussian.centre, directions]))
+            blocks.append(np.vstack([centre, loadings[is_kept] / np.sqrt(totals)[:, None]]))
         is_coarse = d > _FEW_AXES and noises.min() > _LEAST_FLOAT32_NOISE * size
         return self._pack(blocks, np.float32 if is_coarse else np.float64, constants, 1 / noises)
 
@@ -170,3 +218,10 @@ class Mixture:
         starts = np.cumsum([0, *map(len, blocks)], dtype=np.int32)
         vectors = np.vstack(blocks, dtype=dtype)
         return Packed(vectors, offsets, starts, self.clusters, constants, precisions)
+
+
+def _scaled(gaussian: Gaussian, gains: Dense) -> Gaussian:
+    """The Gaussian of points times the gains, with loadings that are orthogonal again."""
+    loadings = gaussian.loadings * gains
+    turn = np.linalg.eigh(loadings @ loadings.T)[1]
+    return Gaussian(gaussian.centre * gains, turn.T @ loadings, gaussian.noise * gains**2)

@@ -63,9 +63,10 @@ class Space:
         values /= lengths[:, None]
         return Points(values, remainders / lengths)
 
-    def signs(self, points: Points, nearest: Nearest, lengths: Dense) -> Signs:
+    def signs(self, mixture: Mixture, points: Points, lengths: Dense) -> Signs:
         """See `Signs`."""
-        return signs_of(nearest.misfits, points.remainders, lengths, _ROUNDING * self.size)
+        misfits = mixture.least_misfits(points.values), mixture.nearest(points.values).misfits
+        return signs_of(*misfits, points.remainders, lengths, _ROUNDING * self.size)
 
 
 def distances(points: Points, squares: Dense) -> Dense:
@@ -124,8 +125,7 @@ class Model:
         """See `Novelty`."""
 
         def scores(rows: Matrix, points: Points) -> Dense:
-            nearest = self.mixture.nearest(points.values)
-            return self.novelty.scores(self.space.signs(points, nearest, safe_lengths(rows)))
+            return self.novelty.scores(self.space.signs(self.mixture, points, safe_lengths(rows)))
 
         return self._for_blocks(X, scores)
 

@@ -18,7 +18,7 @@ _LARGEST_SCORE = 4
 class Signs(NamedTuple):
     """For each row, the cluster that it fits best, and four logs.
 
-    They are of its misfit there, of the squared remainder beyond the axes, of its misfit over that
+    They are of its least misfit, of the squared remainder beyond the axes, of its misfit over that
     in the second best cluster, and of its length in X.
     """
 
@@ -26,11 +26,13 @@ class Signs(NamedTuple):
     logs: Dense
 
 
-def signs_of(misfits: Dense, remainders: Dense, lengths: Dense, floor: float) -> Signs:
-    """A square below `floor` is only rounding."""
+def signs_of(
+    least: Dense, misfits: Dense, remainders: Dense, lengths: Dense, floor: float
+) -> Signs:
+    """`least` is `Mixture.least_misfits`. A square below `floor` is only rounding."""
     two = np.partition(misfits, 1, axis=1)[:, :2] if misfits.shape[1] > 1 else misfits[:, [0, 0]]
     best, second = (np.minimum(two, 1e30) + floor).T
-    values = best, np.square(remainders, dtype=float) + floor, best / second, lengths
+    values = least + floor, np.square(remainders, dtype=float) + floor, best / second, lengths
     return Signs(misfits.argmin(axis=1), np.log(np.clip(np.column_stack(values), 1e-308, 1e308)))
 
 

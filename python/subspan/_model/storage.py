@@ -104,7 +104,8 @@ def _to_arrays(saved: Saved) -> _Arrays:
         **_gaussian_arrays("part", mixture.gaussians, mixture.counts, space.frame.axes.shape[1]),
         "part_clusters": mixture.clusters,
         "shape_sizes": np.array(mixture.shape[:3]),
-        "shape_noises": np.array(mixture.shape[3:]),
+        "shape_noises": np.array(mixture.shape[3:5]),
+        "whitens": mixture.shape.whitens,
         "calibration": np.array(model.calibration),
         "novelty_means": model.novelty.means,
         "novelty_deviations": model.novelty.deviations,
@@ -198,10 +199,11 @@ def _from_arrays(read: _Reader) -> Saved:
         read.integers("shape_sizes", 3, 1, 2**31),
         read.numbers("shape_noises", 2, least=0),
     )
+    shape = Shape._make([*sizes.tolist(), *noises.tolist(), read.flag("whitens")])
     clusters = read.integers("part_clusters", len(counts), 0, k)
     model = Model(
         space,
-        Mixture(gaussians, counts, clusters, k, Shape(*sizes.tolist(), *noises.tolist())),
+        Mixture(gaussians, counts, clusters, k, shape),
         Calibration(*read.numbers("calibration", 3, least=0).tolist()),
         Novelty(
             read.numbers("novelty_means", k, 4),

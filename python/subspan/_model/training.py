@@ -13,10 +13,15 @@ from subspan._types import Dense, Integers
 from subspan.spectral import cuts
 
 _FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 1000, 3000
-# Pairs of a shape's `shared_noise` and `own_noise`. An earlier one wins a tie.
-_NOISES = (0.1, 0.0), (0.02, 0.0), (0.5, 0.0), (0.003, 0.0), (0.1, 1.0), (3.0, 0.0), (1e-5, 1.0)
-# Several parts cost more, so they must label this much more of the points rightly.
+# A shape's `shared_noise`, `own_noise` and `whitens`. An earlier one wins a tie.
+_NOISES = [
+    *((shared, 0.0, False) for shared in (0.1, 0.02, 0.5, 0.003, 3.0)),
+    *((shared, 1.0, False) for shared in (0.1, 1e-5)),
+    *((shared, 0.0, True) for shared in (0.1, 1.0)),
+]
+# Each shape costs more than the one before, so it must label this much more of the points rightly.
 _LEAST_GAIN = 0.002
+_SPARE_DIRECTIONS = 2
 
 
 def folds_of(labels: Integers, enough: int) -> list[Integers]:
@@ -37,6 +42,9 @@ def choose_shape(points: Dense, labels: Integers, sizes: Dense) -> Shape:
     curved = Shape(rank, part_rows, constants.MOST_PARTS, *_NOISES[0])
     flat = curved._replace(rank=min(constants.FLAT_RANK, points.shape[1]), most_parts=1)
     shapes = [flat, curved] if np.bincount(labels).max() >= 2 * part_rows else [flat]
+    if np.bincount(labels).min() > 2 * points.shape[1]:  # Enough to tell directions from noise.
+        needed = int(fit_mixture(points, labels, sizes, flat).dimensions.max()) + _SPARE_DIRECTIONS
+        shapes = [flat._replace(rank=needed), *shapes] if 2 * needed <= flat.rank else shapes
     folds = folds_of(labels, _ENOUGH_HELD_OUT)
 
     def hits(task: tuple[Shape, Integers]) -> list[int]:
@@ -49,12 +57,12 @@ def choose_shape(points: Dense, labels: Integers, sizes: Dense) -> Shape:
         return flat
     counts = np.array(map_on_threads(hits, list(product(shapes, folds)), "Model"))
     scores = counts.reshape(len(shapes), len(folds), -1).sum(axis=1) / sum(map(len, folds))
-    scores[1:] -= _LEAST_GAIN
+    scores -= _LEAST_GAIN * np.arange(len(shapes))[:, None]
     return [tried for shape in shapes for tried in _with_noises(shape)][int(scores.argmax())]
 
 
 def _with_noises(shape: Shape) -> list[Shape]:
-    return [shape._replace(shared_noise=shared, own_noise=own) for shared, own in _NOISES]
+    return [Shape(*shape[:3], *noise) for noise in _NOISES]
 
 
 def fit_mixture(points: Dense, labels: Integers, sizes: Dense, shape: Shape) -> Mixture:

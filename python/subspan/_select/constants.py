@@ -52,7 +52,7 @@ FLAT_RANK, CURVED_RANK, ROWS_PER_DIRECTION, FEWEST_CURVED_ROWS, MOST_PARTS = 64,
 REFIT_TEMPERATURE = 0.06
 # How many deviations above healthy rows a sign of novelty starts to count, for the misfit within
 # the axes, the remainder beyond them, the nearness of a second cluster, and an unusual length.
-NOVELTY_STARTS = -1.0, -1.0, -1.0, -0.5
+NOVELTY_STARTS = -0.5, -1.0, -0.5, 0.0
 
 # Junk.
 
