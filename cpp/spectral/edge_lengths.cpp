@@ -62,11 +62,11 @@ double distance(const Samples& x, int i, int j, bool is_unit) {
 }
 
 template <class Samples>
-void prefetch(const Samples& x, int i) {
+void prefetch_sample(const Samples& x, int i) {
   if constexpr (!std::is_same_v<Samples, SparseView>) {
     const Index bytes = std::min<Index>(x.rows() * sizeof(*x.data()), 512);
     const char* sample = reinterpret_cast<const char*>(x.col(i).data());
-    for (Index byte = 0; byte < bytes; byte += 64) __builtin_prefetch(sample + byte);
+    for (Index byte = 0; byte < bytes; byte += 64) prefetch(sample + byte);
   }
 }
 
@@ -80,7 +80,7 @@ Vector lengths_of(const SparseView& graph, const Samples& x, bool is_unit) {
   Vector lengths(graph.nonZeros());
   parallel_for(n, std::max<Index>(grain(x.rows()), 64), [&](Index j) {
     for (int at = starts[j]; at < starts[j + 1] && !(is_mirrored && rows[at] > j); ++at) {
-      if (!is_mirrored && at + kAhead < starts[n]) prefetch(x, rows[at + kAhead]);
+      if (!is_mirrored && at + kAhead < starts[n]) prefetch_sample(x, rows[at + kAhead]);
       lengths[at] = distance(x, rows[at], int(j), is_unit);
     }
   });

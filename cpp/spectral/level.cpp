@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "runtime/compiler.hpp"
 #include "runtime/parallel.hpp"
 
 namespace subspan {
@@ -17,11 +18,11 @@ void append_groups(const Level& fine, const Labels& groups, const Groups<>& memb
   for (int group = first; group < end; ++group) {
     Part part;
     if (group + 2 < end && fine.edges.size() > kEdgesPerTask) {
-      for (const int i : members[group + 2]) __builtin_prefetch(&fine.starts[i]);
+      for (const int i : members[group + 2]) prefetch(&fine.starts[i]);
       for (const int i : members[group + 1]) {
-        __builtin_prefetch(&fine.nodes[i]);
-        __builtin_prefetch(fine.edges.data() + fine.starts[i]);
-        __builtin_prefetch(fine.edges.data() + fine.starts[i + 1]);
+        prefetch(&fine.nodes[i]);
+        prefetch(fine.edges.data() + fine.starts[i]);
+        prefetch(fine.edges.data() + fine.starts[i + 1]);
       }
     }
     for (const int i : members[group]) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "runtime/compiler.hpp"
 #include "runtime/parallel.hpp"
 
 namespace subspan {
@@ -86,9 +87,9 @@ class Mover {
 
   // On a large level, each neighbour's label is a cache miss.
   void prefetch_after(Index position) const {
-    __builtin_prefetch(level_.edges_of(node_at(position + 4)).data());
+    prefetch(level_.edges_of(node_at(position + 4)).data());
     for (const Edge edge : level_.edges_of(node_at(position + 2))) {
-      __builtin_prefetch(&partition_.labels[edge.node]);
+      prefetch(&partition_.labels[edge.node]);
     }
   }
 
