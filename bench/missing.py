@@ -64,15 +64,20 @@ def by_imputer(imputer, X, y, whole):
     if imputer is IterativeImputer and X.shape[1] > MOST_ITERATIVE_FEATURES:
         return np.nan, np.nan
     with warnings.catch_warnings(action="ignore"):
-        filled = imputer(keep_empty_features=True).fit_transform(X)
+        try:
+            filled = imputer(keep_empty_features=True).fit_transform(X)
+        except ValueError:  # IterativeImputer diverges on a few of the tracks.
+            return np.nan, np.nan
     return accuracy(y, fit(filled, y).labels_), error(filled, X, whole)
 
 
 def shown(results):
-    score, mistake = np.mean(results, axis=0)
-    if np.isnan(score):
+    done = [result for result in results if not np.isnan(result[0])]
+    if not done:
         return "not run"
-    return f"{score:.1f}" + ("" if np.isnan(mistake) else f" ({mistake:.3f})")
+    (score, mistake), failed = np.mean(done, axis=0), len(results) - len(done)
+    text = f"{score:.1f}" + ("" if np.isnan(mistake) else f" ({mistake:.3f})")
+    return text + f", {failed} failed" * (failed > 0)
 
 
 def accuracies():

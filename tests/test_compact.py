@@ -48,8 +48,9 @@ def auc(healthy, odd):
         make_moons(900, noise=0.05, random_state=0),
         make_subspaces(900, 100, 3, 30, noise=0.1, random_state=0),
         (1e-200 * X, Y),
+        (X + 1e6, Y),
     ],
-    ids=["subspaces", "documents", "moons", "wide subspaces", "tiny"],
+    ids=["subspaces", "documents", "moons", "wide subspaces", "tiny", "far"],
 )
 @pytest.mark.parametrize("representation", ["auto", "kernellsr"])
 def test_the_compact_model_is_as_accurate_as_its_fit(samples, y, representation):

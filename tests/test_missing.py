@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import KNNImputer
 from sklearn.metrics import adjusted_rand_score
 from tests.methods import DEFAULTS
@@ -92,6 +93,20 @@ def test_any_form_of_gap_works_and_is_not_changed(form):
 def test_the_order_of_the_rows_does_not_matter():
     noisy = with_random_gaps(subspaces(noise=0.6)[0], 0.5)
     assert adjusted_rand_score(fitted(noisy).labels_, fitted(noisy[::-1]).labels_[::-1]) == 1
+
+
+def test_a_row_with_one_entry_is_not_placed_with_confidence():
+    model, rows = fitted(X), np.where(np.arange(30) == 0, WHOLE, np.nan)
+    for answers in model, model.compact():
+        chances = answers.predict_proba(rows)
+        assert chances.max(axis=1).mean() < np.mean(chances.argmax(axis=1) == model.labels_) + 0.1
+        assert answers.predict_proba(X).max(axis=1).mean() > 0.98
+
+
+def test_gaps_alone_make_no_clusters():
+    with pytest.warns(ConvergenceWarning, match="Only 1 of the 5"):
+        model = fitted(0 * X + 1)
+    assert_array_equal(model.transform(0 * X + 1), 0)
 
 
 def test_a_row_of_nothing_is_empty():

@@ -50,7 +50,8 @@ class SubspaceModel(Answering):
         """Let each row of X join its likeliest cluster, and update the clusters.
 
         The label numbers, the scaling and the principal axes stay as they are, and no cluster is
-        added. The model's size is bounded, however many rows it sees.
+        added. The model's size is bounded, however many rows it sees. Unless the fit had
+        ``outliers=True``, junk is learned too, so leave out rows that `score_samples` finds odd.
 
         Parameters
         ----------

@@ -235,6 +235,7 @@ class SubspaceClustering(ClusterMixin, Answering):
         self.approximate_, self.best_params_ = False, clusters.parameters
 
     def _keep(self, clusters: Clusters | GraphClusters) -> None:
+        """Set the attributes that every kind of fit has."""
         self._clusters = clusters
         self.labels_ = clusters.labels
         self.n_clusters_ = int(self.labels_.max()) + 1
@@ -367,10 +368,12 @@ class SubspaceClustering(ClusterMixin, Answering):
         return self._clusters
 
     def _of_all_rows(self, wanted: str) -> Clusters | GraphClusters:
+        """The fit, unless it saw only a part of a large array."""
         clusters = self._fitted()
         return clusters.refuse(wanted) if isinstance(clusters, Streamed) else clusters
 
     def _with_features(self, wanted: str) -> Clusters:
+        """The fit of the rows in memory, unless X was a graph."""
         clusters = self._fitted()
         if isinstance(clusters, GraphClusters):
             raise AttributeError(

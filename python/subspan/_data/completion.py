@@ -1,11 +1,14 @@
 """Fills the gaps of rows, which are NaN."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import softmax
 
 from subspan import _core
 from subspan._data.arrays import dense, entries, evenly, for_core, take_columns
@@ -20,6 +23,7 @@ _LARGEST_SCORE = 1e4
 # A row with a score beyond this has no say in the Gaussians.
 FAR_SCORE = 100
 _ROWS_TO_ABSORB = 1000
+_LIKELY_FILLS = 6
 
 
 def has_gaps(X: Stored) -> bool:
@@ -135,6 +139,19 @@ class Completion:
         filled.data[np.isin(filled.indices, self.unseen)] = 0
         filled.eliminate_zeros()
         return for_core(filled)
+
+    def likely_fills(self, rows: Matrix) -> Iterator[tuple[Dense, Dense]]:
+        """The fills of each row's likeliest few Gaussians, with weights that sum to one."""
+        given, scores = dense(rows), self.standardizer.scores(rows)
+        logs = run(lambda: _core.observed_log_densities(scores, self.gaussians))
+        logs += np.log(self.counts)
+        ranked = np.argsort(-logs, axis=1)[:, :_LIKELY_FILLS].astype(np.int32)
+        weights = softmax(np.take_along_axis(logs, ranked, axis=1), axis=1)
+        for parts, weight in zip(np.ascontiguousarray(ranked.T), weights.T, strict=True):
+            found = run(partial(_core.complete, scores, self.gaussians, parts))
+            filled = np.where(np.isnan(given), self.standardizer.rows(found, like=given), given)
+            filled[:, self.unseen] = 0
+            yield weight, filled
 
     def updated(self, X: Stored) -> "Completion":
         """With some of the rows of X that have no gap taken in."""

@@ -138,6 +138,11 @@ class PrincipalFrame:
         origin: Dense = self.centre @ self.axes.astype(float)
         return origin
 
+    @property
+    def has_near_origin(self) -> bool:
+        """Whether float32 can hold the rows about their own origin without rounding them away."""
+        return bool(self.origin @ self.origin < 1e4 * self.variances.sum())
+
     @cached_property
     def _uncentred_axes(self) -> Dense:
         about_origin = np.diag(self.variances) + np.outer(self.origin, self.origin)
@@ -158,9 +163,8 @@ class PrincipalFrame:
         return rows if self.unit == 1 else rows.astype(float) * self.unit
 
     def points(self, values: Matrix) -> Matrix:
-        # float32 would round the rows away beside a distant origin.
-        is_near = self.origin @ self.origin < 1e4 * self.variances.sum()
-        points: Dense = dense(values) + self.origin.astype(np.float32 if is_near else float)
+        dtype = np.float32 if self.has_near_origin else np.float64
+        points: Dense = dense(values) + self.origin.astype(dtype)
         return points
 
     def to_features(self, vectors: Directions) -> Directions:

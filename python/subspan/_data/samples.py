@@ -116,11 +116,9 @@ class Samples:
         A power of two near the typical entry, if that is extreme.
     """
 
-    def __init__(self, X: Stored, hashes: NDArray[np.uint64] | None = None) -> None:
-        """If X was completed, the hashes are those of its rows with their gaps."""
+    def __init__(self, X: Stored) -> None:
         self.X = X
-        own_hashes, keys, peaks = summarise(X)
-        hashes = own_hashes if hashes is None else hashes
+        hashes, keys, peaks = summarise(X)
         _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
         is_first = np.zeros(len(hashes), bool)
         is_first[first] = True

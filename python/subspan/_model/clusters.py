@@ -16,6 +16,7 @@ from subspan._fit.labelling import Labeller
 from subspan._fit.request import Request
 from subspan._fit.steps import Graph
 from subspan._fit.workspace import Workspace
+from subspan._model.compact import tempered
 from subspan._model.describe import describe, keep_rows
 from subspan._model.exemplars import find_exemplars
 from subspan._model.model import Model
@@ -62,6 +63,9 @@ class Clusters:
         self._locator = preparer.locator(nodes.preparation)
         self._located = preparer.all_located(nodes.preparation)
         self._positions, self._hashes = samples.positions, samples.hashes
+        self._hashed = np.arange(len(samples), dtype=np.int32)  # The distinct row of each hash.
+        if members.gap_hashes is not None:
+            self._hashes, self._hashed = members.gap_hashes, samples.positions.astype(np.int32)
         self._members, self._is_empty = preparer.members, samples.is_empty
         self._n_features: int = samples.X.shape[1]
         self._labels: Integers = np.where(self._is_marked, -1, self._assignment.labels)
@@ -95,7 +99,7 @@ class Clusters:
         vars(self).update(state)
         nodes = self.graph.nodes
         if self._kept.is_whole:
-            preparer = Preparer(Samples(self._kept.X, self._hashes[self._positions]), self._members)
+            preparer = Preparer(Samples(self._kept.X), self._members)
             self._locator = preparer.locator(nodes.preparation)
             self._located = preparer.all_located(nodes.preparation)
         X = self._locator.stage_rows(take_rows(self._located.values, nodes.rows), nodes.preparation)
@@ -126,6 +130,8 @@ class Clusters:
         """The model's chances. Where it prefers another cluster than `predict`, the two share."""
         whole = self.filled(X)
         chances = self.model.predict_proba(whole)
+        if has_gaps(X):
+            chances = tempered(chances, self.model, self.completion, X)
         labels, best = self._voted(X, whole, marks_outliers=False), chances.argmax(axis=1)
         rows = np.flatnonzero((labels != best) & (labels < chances.shape[1]))
         both = chances[rows, labels[rows]] + chances[rows, best[rows]]
@@ -144,7 +150,7 @@ class Clusters:
         (hashes, _, peaks), by_hash = summarise(whole), self._by_hash
         hashes = hashes if whole is X else hashes_with_gaps(X)
         places = by_hash[np.searchsorted(self._hashes, hashes, sorter=by_hash) % len(by_hash)]
-        labels = (self._labels if marks_outliers else self._assignment.labels)[places]
+        labels = (self._labels if marks_outliers else self._assignment.labels)[self._hashed[places]]
         new = np.flatnonzero(self._hashes[places] != hashes)
         if len(new) == 0:
             return labels

@@ -102,7 +102,9 @@ def _fit_space(samples: Samples, rows: Integers, preparation: Preparation) -> tu
     scaling = "unit" if preparation.is_linear and not preparation.scaling else preparation.scaling
     count = max(preparation.n_components or constants.DETAIL_AXES, SHARED_AXES)
     parts = run(lambda: Preparer(samples, np.sort(rows)).fit_principal(scaling, count))
-    space = Space(*parts, preparation.center, preparation.normalize)
+    # Directions from a distant origin differ as positions do, but float32 would round them away.
+    normalize = preparation.normalize and (preparation.center or parts[2].has_near_origin)
+    space = Space(*parts, preparation.center, normalize)
     blocks = map_blocks(lambda block, _: space.of_rows(block), samples.X, samples.indices, "Model")
     return space, Points(*(np.concatenate(field) for field in zip(*blocks, strict=True)))
 

@@ -52,8 +52,7 @@ def save_model(saved: Saved, path: str | os.PathLike[str]) -> None:
             os.fsync(file.fileno())
         partial.replace(target)
     except OSError as error:
-        error.filename, error.filename2 = os.fspath(path), None
-        raise
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
     finally:
         partial.unlink(missing_ok=True)
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from subspan._data.completion import Completion, has_gaps
 from subspan._data.preparation import Preparer
@@ -17,13 +18,15 @@ from subspan._types import Stored
 class Members(NamedTuple):
     """The rows that are neither empty nor junk, their profile, and what told them from junk.
 
-    If X has gaps, the preparer holds the rows as `completion` filled them.
+    If X has gaps, the preparer holds the rows as `completion` filled them, and `gap_hashes` tell
+    each row of X as it was given.
     """
 
     preparer: Preparer
     profile: Profile
     screen: Screen | None
     completion: Completion | None
+    gap_hashes: NDArray[np.uint64] | None
 
 
 def find_members(X: Stored, request: Request) -> Members:
@@ -37,7 +40,13 @@ def find_members(X: Stored, request: Request) -> Members:
             f"n_components={count} is more than the smaller of n_samples={n} and n_features={d}."
         )
     whole, completion = filled(X, request.n_clusters) if has_gaps(X) else (X, None)
-    samples = Samples(whole, hashes_with_gaps(X) if completion else None)
+    hashes = hashes_with_gaps(X) if completion else None
+    if hashes is not None and isinstance(whole, np.ndarray):
+        # A fill's rounding depends on a row's place in its block, and copies must stay copies.
+        _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+        copies = np.flatnonzero(first[inverse] != np.arange(n))
+        whole[copies] = whole[first[inverse[copies]]]
+    samples = Samples(whole)
     rows = np.flatnonzero(~samples.is_empty)
     preparer = Preparer(samples, rows if len(rows) >= fewest else np.arange(len(samples)))
     profile, screen = Profile(preparer), None
@@ -52,4 +61,4 @@ def find_members(X: Stored, request: Request) -> Members:
         if len(doubtful) and len(sure) >= 2 * fewest:
             preparer = Preparer(samples, sure, doubtful)
             profile = Profile(preparer)
-    return Members(preparer, profile, screen, completion)
+    return Members(preparer, profile, screen, completion, hashes)
