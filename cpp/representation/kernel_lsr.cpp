@@ -1,6 +1,6 @@
 #include "representation/kernel_lsr.hpp"
 
-#include "representation/gaussian.hpp"
+#include "linalg/decay.hpp"
 #include "representation/lsr.hpp"
 #include "runtime/parallel.hpp"
 

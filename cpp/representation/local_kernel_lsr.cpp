@@ -3,9 +3,9 @@
 
 #include <stdexcept>
 
+#include "linalg/decay.hpp"
 #include "neighbours/frame.hpp"
 #include "neighbours/sparse_distances.hpp"
-#include "representation/gaussian.hpp"
 #include "runtime/parallel.hpp"
 
 namespace subspan {
