@@ -94,3 +94,11 @@ def test_the_default_on_every_field(data):
 def test_the_default_on_all_of_usps(data):
     X, y = data.load("usps")
     assert clustering_accuracy(y, SubspaceClustering(10, random_state=0).fit_predict(X)) >= 0.96
+
+
+@pytest.mark.parametrize("name", ["lsr", "ssc"])
+def test_a_named_representation_gets_a_graph_that_suits_digits(data, name):
+    """Under their own affinities, both score less than 0.65."""
+    X, y = data.load("usps1000")
+    labels = SubspaceClustering(10, representation=name, random_state=0).fit_predict(X)
+    assert clustering_accuracy(y, labels) > 0.78

@@ -113,6 +113,8 @@ SETTLED_SEPARATION = 0.95
 # A named representation's own affinity wins unless another graph's contrast is this much higher.
 # There is no such margin against a graph with this agreement, unless the data is thin.
 OWN_AFFINITY_MARGIN, SETTLED_AGREEMENT = 0.15, 0.9
+# This multiple of the difference in flatness is added to that in contrast.
+OWN_AFFINITY_FLATNESS = 15.0
 MOST_TIES_FOR_CONTRAST = 100
 # Clusters are round if their covariances are at most this many times as uneven as a sphere's.
 MOST_ROUND_UNEVENNESS = 1.08

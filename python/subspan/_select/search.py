@@ -154,7 +154,7 @@ def _are_local(trial: Trial) -> NDArray[np.bool_]:
 
 
 def _search_graphs(trial: Trial, candidates: Candidates, own: Recipe, is_thin: bool) -> Dense:
-    """A representation's own affinity wins, unless another graph shows its clusters more clearly.
+    """A representation's own affinity wins, unless another graph's clusters are clearer or flatter.
 
     The other graphs are alike, so they can agree on clusters that are not there.
     """
@@ -170,7 +170,10 @@ def _search_graphs(trial: Trial, candidates: Candidates, own: Recipe, is_thin: b
         own_contrast, rival_contrast = (_contrast(trial, trial.outcomes[i]) for i in (0, rival))
         is_settled = scores.agreement[rival] > constants.SETTLED_AGREEMENT and not is_thin
         margin = 0 if is_settled else constants.OWN_AFFINITY_MARGIN
-        totals[0] = totals[rival] + own_contrast + margin - rival_contrast
+        credibility = np.clip(scores.agreement[rival] / constants.CREDIBLE_STABILITY, 0, 1) ** 2
+        flatter = credibility * (trial.outcomes[rival].flatness - trial.outcomes[0].flatness)
+        lead = own_contrast + margin - rival_contrast - constants.OWN_AFFINITY_FLATNESS * flatter
+        totals[0] = totals[rival] + lead
     return totals
 
 
