@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from subspan import _core
 from subspan._data.arrays import dense, row_lengths
@@ -34,20 +35,31 @@ def rows_to_learn_from(n_features: int, n_clusters: int | None) -> int:
     return min(wanted, max(_MOST_ENTRIES // n_features, _FEWEST_ROWS))
 
 
-def filled(X: Stored, n_clusters: int | None = None) -> tuple[Stored, Completion]:
-    """X as it is clustered, and what filled it."""
-    completion = fit_completion(X, n_clusters)
-    return completion.fill(X), completion
+def filled(X: Stored, n_clusters: int | None) -> tuple[Stored, Completion, NDArray[np.uint64]]:
+    """X as it is clustered, what filled it, and its rows' hashes. X must have gaps."""
+    hashes = hashes_with_gaps(X)
+    _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+    completion = _fit_to_distinct(X, first, n_clusters)
+    whole = completion.fill(X)
+    if isinstance(whole, np.ndarray):
+        # A fill's rounding depends on a row's place in its block, and copies must stay copies.
+        copies = np.flatnonzero(first[inverse] != np.arange(len(whole)))
+        whole[copies] = whole[first[inverse[copies]]]
+    return whole, completion, hashes
 
 
 def fit_completion(X: Stored, n_clusters: int | None) -> Completion:
     """Fitted to a few thousand rows, whichever order they came in. X need not have gaps."""
+    return _fit_to_distinct(X, np.unique(hashes_with_gaps(X), return_index=True)[1], n_clusters)
+
+
+def _fit_to_distinct(X: Stored, distinct: Integers, n_clusters: int | None) -> Completion:
+    """`distinct` has the first copy of each row, in the order of their hashes."""
     n, d = X.shape
     counts = sum(map_blocks(lambda rows, _: _gap_counts(rows), X, np.arange(n), "Reading"))
     unseen = np.flatnonzero(counts == n)
     if len(unseen) == d:
         raise ValueError("X has no observed entry: all are NaN or masked.")
-    distinct = np.unique(hashes_with_gaps(X), return_index=True)[1]
     chosen = distinct[: rows_to_learn_from(d, n_clusters)]
     rows = read(X, np.sort(chosen))[np.argsort(np.argsort(chosen))]
     standardizer = fit_standardizer(X, rows, counts < n)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from subspan._data.completion import Completion, has_gaps
 from subspan._data.preparation import Preparer
-from subspan._data.samples import Samples, hashes_with_gaps
+from subspan._data.samples import Samples
 from subspan._fit.request import Request
 from subspan._select.gaps import doubtful_rows, filled
 from subspan._select.junk import Screen, find_junk
@@ -39,13 +39,7 @@ def find_members(X: Stored, request: Request) -> Members:
         raise ValueError(
             f"n_components={count} is more than the smaller of n_samples={n} and n_features={d}."
         )
-    whole, completion = filled(X, request.n_clusters) if has_gaps(X) else (X, None)
-    hashes = hashes_with_gaps(X) if completion else None
-    if hashes is not None and isinstance(whole, np.ndarray):
-        # A fill's rounding depends on a row's place in its block, and copies must stay copies.
-        _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-        copies = np.flatnonzero(first[inverse] != np.arange(n))
-        whole[copies] = whole[first[inverse[copies]]]
+    whole, completion, hashes = filled(X, request.n_clusters) if has_gaps(X) else (X, None, None)
     samples = Samples(whole)
     rows = np.flatnonzero(~samples.is_empty)
     preparer = Preparer(samples, rows if len(rows) >= fewest else np.arange(len(samples)))
