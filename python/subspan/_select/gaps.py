@@ -39,7 +39,7 @@ def filled(X: Stored, n_clusters: int | None) -> tuple[Stored, Completion, NDArr
     """X as it is clustered, what filled it, and its rows' hashes. X must have gaps."""
     hashes = hashes_with_gaps(X)
     _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-    completion = _fit_to_distinct(X, first, n_clusters)
+    completion = fit_completion(X, n_clusters, first)
     whole = completion.fill(X)
     if isinstance(whole, np.ndarray):
         # A fill's rounding depends on a row's place in its block, and copies must stay copies.
@@ -48,13 +48,15 @@ def filled(X: Stored, n_clusters: int | None) -> tuple[Stored, Completion, NDArr
     return whole, completion, hashes
 
 
-def fit_completion(X: Stored, n_clusters: int | None) -> Completion:
-    """Fitted to a few thousand rows, whichever order they came in. X need not have gaps."""
-    return _fit_to_distinct(X, np.unique(hashes_with_gaps(X), return_index=True)[1], n_clusters)
+def fit_completion(
+    X: Stored, n_clusters: int | None, distinct: Integers | None = None
+) -> Completion:
+    """Fitted to a few thousand rows, whichever order they came in. X need not have gaps.
 
-
-def _fit_to_distinct(X: Stored, distinct: Integers, n_clusters: int | None) -> Completion:
-    """`distinct` has the first copy of each row, in the order of their hashes."""
+    `distinct` has the first copy of each row, in the order of their hashes.
+    """
+    if distinct is None:
+        distinct = np.unique(hashes_with_gaps(X), return_index=True)[1]
     n, d = X.shape
     counts = sum(map_blocks(lambda rows, _: _gap_counts(rows), X, np.arange(n), "Reading"))
     unseen = np.flatnonzero(counts == n)
