@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from sklearn.datasets import load_digits
 
 from subspan import SubspaceClustering
-from subspan._model.exemplars import exemplars_in
+from subspan._model.exemplars import find_exemplars
 from subspan.datasets import make_subspaces
 
 
@@ -16,9 +16,8 @@ def test_a_hub_comes_first_and_the_border_and_a_stray_last(container, scale):
     weights = np.zeros((11, 11))
     weights[2, [0, 1, 3, 4]] = weights[7, [5, 6, 8, 9]] = weights[4, 5] = 1
     weights[10, 10] = 100
-    first, second = exemplars_in(
-        container(scale * (weights + weights.T)), np.repeat([0, 1], [5, 6])
-    )
+    graph, labels = container(scale * (weights + weights.T)), np.repeat([0, 1], [5, 6])
+    first, second = find_exemplars(graph, labels, np.ones(11), np.arange(11))
     assert first[[0, -1]].tolist() == [2, 4]
     assert second[[0, -2, -1]].tolist() == [7, 5, 10]
 

@@ -1,15 +1,15 @@
-"""The estimator that chains the three stages."""
+"""The scikit-learn interface of a fit."""
 
 import warnings
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.base import ClusterMixin, clone
+from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from subspan._answers import Answering, Question, labels_in_slabs
+from subspan._answers import Answering, Question
 from subspan._compact import SubspaceModel
 from subspan._data import large
 from subspan._data.arrays import take_rows
@@ -17,19 +17,14 @@ from subspan._data.checks import check_stored
 from subspan._data.parameters import COUNT, check, draw_seed
 from subspan._data.scaling import ScalingName
 from subspan._fit.request import Request, is_precomputed, parse_request
-from subspan._fit.workspace import Workspace
+from subspan._fits import Fit, extend_fit, fit_graph, fit_rows
 from subspan._graph.checks import check_ties
 from subspan._graph.clusters import GraphClusters
-from subspan._model.clusters import Clusters
 from subspan._model.compact import Answers, Compact
 from subspan._model.storage import Saved
-from subspan._model.streamed import Streamed
 from subspan._protocols import AffinityLike, RepresentationLike
 from subspan._runtime.threads import settings
-from subspan._select.members import find_members
-from subspan._select.plan import make_plan
 from subspan._select.quality import quality_of
-from subspan._table import Table
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
 
 
@@ -118,10 +113,6 @@ class SubspaceClustering(ClusterMixin, Answering):
     does not list them, and displaying a model does not show them.
     """
 
-    labels_: Integers
-    sample_indices_: Integers
-    _clusters: Clusters | GraphClusters | Streamed
-
     def __init__(
         self,
         n_clusters: int | Literal["auto"] = 8,
@@ -176,14 +167,17 @@ class SubspaceClustering(ClusterMixin, Answering):
             precomputed graph has the shape (n_samples, n_samples).
         y : ignored
         """
-        request, seed = parse_request(self), draw_seed(self.random_state)
+        request, seed = self._request(), draw_seed(self.random_state)
         with settings(self.n_jobs, bool(self.verbose)):
-            if is_precomputed(self):
-                self._fit_graph(X, request, seed)
-            elif large.is_outside_memory(X):
-                self._fit_large(large.with_known_shape(X), request, seed)
-            else:
-                self._fit_rows(X, request, seed)
+            fit = self._fit = self._fit_any(X, request, seed)
+        self.labels_, self.n_clusters_ = fit.labels, fit.n_clusters
+        self.sample_indices_, self.approximate_ = fit.sample_indices, fit.is_approximate
+        self.candidates_, self.count_evidence_ = fit.candidates, fit.count_evidence
+        self.best_params_ = fit.parameters
+        if fit.affinity is None:
+            vars(self).pop("affinity_", None)  # It would be that of an earlier fit.
+        else:
+            self.affinity_ = fit.affinity
         if request.n_clusters is not None and self.n_clusters_ < request.n_clusters:
             warnings.warn(
                 f"Only {self.n_clusters_} of the {self.n_clusters} clusters were found: X has too "
@@ -193,53 +187,19 @@ class SubspaceClustering(ClusterMixin, Answering):
             )
         return self
 
-    def _fit_rows(self, X: MatrixLike, request: Request, seed: int) -> Clusters:
-        members = find_members(check_stored(X, self, allow_missing=True), request)
-        workspace = Workspace(members.preparer)
-        plan = make_plan(workspace, request, members.profile)
-        plan = plan._replace(seed=seed if plan.seed is None else plan.seed)
-        clusters = Clusters(workspace, members, plan, request)
+    def _request(self) -> Request:
+        return parse_request(self)
 
-        self._keep(clusters)
-        self.candidates_, self.count_evidence_ = plan.candidates, plan.count_evidence
-        self.affinity_: AffinityLike = plan.recipe.affinity.as_given()
-        is_subset = plan.size < len(workspace.preparer.members)
-        self.approximate_ = is_subset or clusters.solved.is_approximate
-        self.best_params_ = plan.recipe.parameters() | {
-            "affinity": clone(self.affinity_, safe=False),
-            "max_samples": plan.size if is_subset else None,
-            "screen": request.screen,
-            "random_state": plan.seed,
-        }
-        if request.n_clusters is None:
-            self.best_params_["n_clusters"] = plan.n_clusters
-        return clusters
-
-    def _fit_large(self, X: Any, request: Request, seed: int) -> None:
-        count = request.n_clusters or request.max_clusters
+    def _fit_any(self, X: MatrixLike, request: Request, seed: int) -> Fit:
+        """Check X as the kind of input that it is, and fit it."""
+        if is_precomputed(self):
+            return fit_graph(check_ties(X, self, reset=True), request, seed)
+        if not large.is_outside_memory(X):
+            return fit_rows(check_stored(X, self, allow_missing=True), request, seed)
+        X, count = large.with_known_shape(X), request.n_clusters or request.max_clusters
         rows = None if request.max_samples is None else large.rows_to_fit(X, count)
-        clusters = self._fit_rows(large.read_rows(X, rows), request, seed)
-        if rows is None:
-            self.labels_ = large.like_rows_of(X, clusters.labels)
-            return
-        streamed = self._clusters = Streamed(clusters, rows)
-        self.labels_ = labels_in_slabs(streamed.compact, X, self.n_jobs)
-        self.sample_indices_, self.approximate_ = streamed.sample_indices, True
-        self.best_params_["max_samples"] = self.best_params_["max_samples"] or len(rows)
-
-    def _fit_graph(self, X: MatrixLike, request: Request, seed: int) -> None:
-        clusters = GraphClusters(check_ties(X, self, reset=True), request, seed)
-        self._keep(clusters)
-        vars(self).pop("affinity_", None)  # It would be that of an earlier fit.
-        self.candidates_, self.count_evidence_ = Table(), clusters.count_evidence
-        self.approximate_, self.best_params_ = False, clusters.parameters
-
-    def _keep(self, clusters: Clusters | GraphClusters) -> None:
-        """Set the attributes that every kind of fit has."""
-        self._clusters = clusters
-        self.labels_ = clusters.labels
-        self.n_clusters_ = int(self.labels_.max()) + 1
-        self.sample_indices_ = clusters.sample_indices
+        some = check_stored(large.read_rows(X, rows), self, allow_missing=True)
+        return extend_fit(fit_rows(some, request, seed), X, rows, self.n_jobs)
 
     def predict(self, X: MatrixLike) -> Integers:
         """Give each row the label of the fitted samples that represent it best, with no refit.
@@ -268,9 +228,9 @@ class SubspaceClustering(ClusterMixin, Answering):
         ----------
         n_clusters : int
         """
-        clusters, count = self._of_all_rows("labels_at"), check("n_clusters", n_clusters, COUNT)
+        diagnostics = self._fitted().of_all_rows("labels_at")
         with settings(self.n_jobs, bool(self.verbose)):
-            return clusters.labels_at(count)
+            return diagnostics.labels_at(check("n_clusters", n_clusters, COUNT))
 
     def score(self, X: MatrixLike, y: object = None) -> float:
         """`subspan.metrics.cluster_quality` of the labels that `predict` gives X, but for any -1.
@@ -283,14 +243,14 @@ class SubspaceClustering(ClusterMixin, Answering):
         X : array-like or sparse matrix of shape (n_samples, n_features)
         y : ignored
         """
-        clusters = self._fitted()
+        answers = self._fitted().answers
         with settings(self.n_jobs, bool(self.verbose)):
-            if isinstance(clusters, GraphClusters):
-                return clusters.score(check_ties(X, self, reset=False))
+            if isinstance(answers, GraphClusters):
+                return answers.score(check_ties(X, self, reset=False))
             if large.is_outside_memory(X):
                 X = large.with_known_shape(X)
                 X = large.read_rows(X, large.rows_to_fit(X, self.n_clusters_))
-            answers, rows = self._answers("score"), self._checked(X)
+            rows = self._checked(X)
             kept = np.flatnonzero((labels := answers.predict(rows)) >= 0)
             whole = take_rows(answers.filled(rows), kept)
             return quality_of(whole, labels[kept]) if len(kept) else 0.0
@@ -299,99 +259,81 @@ class SubspaceClustering(ClusterMixin, Answering):
     def representation_(self) -> RepresentationLike:
         """The representation, fitted on the prepared rows `sample_indices_`."""
         with settings(self.n_jobs):
-            return self._with_features("representation_").solved.stage
+            return self._fitted().with_features("representation_").representation
 
     @property
     def exemplars_(self) -> list[Integers]:
         """For each cluster, up to ten of its rows in X, the most typical first."""
         with settings(self.n_jobs):
-            return self._fitted().exemplars
+            found = self._fitted().diagnostics.exemplars
+        return [self.sample_indices_[nodes] for nodes in found]
 
     @property
     def affinity_matrix_(self) -> Matrix:
         """The graph. A row that the stages did not see is tied to those that gave it its label."""
-        return self._of_all_rows("affinity_matrix_").whole_graph()
+        return self._fitted().of_all_rows("affinity_matrix_").whole_graph()
 
     @property
     def fitted_graph_(self) -> Matrix:
         """The graph that was cut, between the rows `sample_indices_`."""
-        if isinstance(clusters := self._fitted(), GraphClusters):
-            return clusters.fitted_graph
-        return self._with_features("fitted_graph_").graph.weights
+        return self._fitted().diagnostics.fitted_graph
 
     @property
     def embedding_(self) -> Dense:
         """The graph's leading eigenvectors, of shape (n_samples, n_clusters)."""
         with settings(self.n_jobs):
-            return self._of_all_rows("embedding_").embedding
+            return self._fitted().of_all_rows("embedding_").embedding
 
     @property
     def bases_(self) -> list[Matrix]:
         """For each cluster, orthonormal rows that span it, of shape (dimension, n_features)."""
         with settings(self.n_jobs):
-            return self._with_features("bases_").subspaces.bases()
+            return self._fitted().with_features("bases_").subspaces.bases()
 
     @property
     def dimensions_(self) -> Integers:
         """For each cluster, the number of directions that stand above the noise."""
         with settings(self.n_jobs):
-            return self._with_features("dimensions_").subspaces.dimensions
+            return self._fitted().with_features("dimensions_").subspaces.dimensions
 
     @property
     def offsets_(self) -> Matrix:
         """For each cluster, a point of its subspace: the mean, or zero for a linear one."""
         with settings(self.n_jobs):
-            return self._with_features("offsets_").subspaces.offsets()
+            return self._fitted().with_features("offsets_").subspaces.offsets()
 
     @property
     def confidence_(self) -> Dense:
         """From 0 to 1: how far a sample's ties to its cluster outweigh those to the next one."""
         with settings(self.n_jobs):
-            return self._of_all_rows("confidence_").confidence
+            return self._fitted().of_all_rows("confidence_").confidence
 
     @property
     def outlier_scores_(self) -> Dense:
         """A sample's distance from what the rest of its cluster spans. Larger is more outlying."""
-        self._of_all_rows("outlier_scores_")
+        self._fitted().of_all_rows("outlier_scores_")
         with settings(self.n_jobs):
-            return self._with_features("outlier_scores_").outlier_scores
+            return self._fitted().with_features("outlier_scores_").outlier_scores
 
     @property
     def quality_(self) -> float:
         """`subspan.metrics.cluster_quality` of the labels, on the prepared samples."""
         with settings(self.n_jobs):
-            clusters = self._fitted()
-            return (clusters.some if isinstance(clusters, Streamed) else clusters).quality
+            return self._fitted().diagnostics.quality
 
-    def _fitted(self) -> Clusters | GraphClusters | Streamed:
+    def _fitted(self) -> Fit:
         check_is_fitted(self, "labels_")
-        return self._clusters
-
-    def _of_all_rows(self, wanted: str) -> Clusters | GraphClusters:
-        """The fit, unless it saw only a part of a large array."""
-        clusters = self._fitted()
-        return clusters.refuse(wanted) if isinstance(clusters, Streamed) else clusters
-
-    def _with_features(self, wanted: str) -> Clusters:
-        """The fit of the rows in memory, unless X was a graph."""
-        clusters = self._fitted()
-        if isinstance(clusters, GraphClusters):
-            raise AttributeError(
-                f"{wanted} needs the samples' features, and with affinity='precomputed' the fit "
-                "saw only a graph."
-            )
-        return clusters.some if isinstance(clusters, Streamed) else clusters
+        return self._fit
 
     def _answers(self, wanted: str) -> Answers:
-        clusters = self._fitted()
-        return clusters.compact if isinstance(clusters, Streamed) else self._with_features(wanted)
+        return self._fitted().for_rows(wanted)
 
     def _ask(self, name: str, question: Question, X: Any) -> Any:
-        clusters = self._fitted()
-        if not isinstance(clusters, GraphClusters) or name not in clusters.calls:
+        answers = self._fitted().answers
+        if not isinstance(answers, GraphClusters) or name not in answers.calls:
             return super()._ask(name, question, X)
         with settings(self.n_jobs):
-            return clusters.calls[name](check_ties(X, self, reset=False))
+            return answers.calls[name](check_ties(X, self, reset=False))
 
     def _is_verbose(self) -> bool:
         return bool(self.verbose)

@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 from subspan._data.scaling import ScalingName
 from subspan._estimator import SubspaceClustering
 from subspan._fit.request import Request
-from subspan._model.clusters import Clusters
 from subspan._protocols import AffinityLike, RepresentationLike
 from subspan._runtime.threads import settings
 from subspan._sklearn import Estimator
@@ -31,8 +30,8 @@ class TopicClustering(SubspaceClustering):
     documents that follow one template, and those stand so well apart that they can win the search.
     """
 
-    def _fit_rows(self, X: MatrixLike, request: Request, seed: int) -> Clusters:
-        return super()._fit_rows(X, replace(request, local_only=True), seed)
+    def _request(self) -> Request:
+        return replace(super()._request(), local_only=True)
 
 
 def _forwarded(name: str) -> Any:

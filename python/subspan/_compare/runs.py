@@ -100,13 +100,12 @@ def _run_pair(
         plan = plan._replace(recipe=replace(plan.recipe, representation=solver))
     solution = workspace.solution(plan.recipe, plan.size, plan.n_clusters)
     labeller = workspace.labeller(plan.recipe, plan.size, plan.n_clusters, request.self_loops)
-    is_marked = workspace.preparer.is_set_aside() & request.outliers
 
     @cache  # A plan with a seed of its own gives the same labels in every run.
     def labels_under(seed: int) -> Integers:
         node_labels = labeller.labels(plan.recipe.effort, seed)
-        assignment = assign_rows(workspace.preparer, solution.nodes, node_labels, is_marked)
-        return np.where(is_marked, -1, assignment.labels)[workspace.preparer.samples.positions]
+        assignment = assign_rows(workspace.preparer, solution.nodes, node_labels, request.outliers)
+        return assignment.marked_labels[workspace.preparer.samples.positions]
 
     first, *others = (seed if plan.seed is None else plan.seed for seed in seeds)
     labels = [labels_under(first)]

@@ -48,12 +48,12 @@ def symmetrised(ties: Matrix) -> Matrix:
     before, after = run(lambda: (ties @ probe, weights @ probe))
     if np.any(np.abs(before - after) > 1e-3 * after + np.finfo(ties.dtype).tiny):
         message = "The affinity is not symmetric, so it is averaged with its transpose."
-        warnings.warn(message, stacklevel=5)
+        warnings.warn(message, stacklevel=6)
     if _are_distances(weights):
         warnings.warn(
             "The affinity looks like a matrix of distances. It must hold similarities, which are "
             "larger between samples that are alike, such as exp(-distance**2 / width).",
-            stacklevel=5,
+            stacklevel=6,
         )
     return weights
 

@@ -14,7 +14,7 @@ from subspan._fit.request import Request
 from subspan._graph.checks import symmetrised
 from subspan._graph.plan import count_clusters, plan_cut
 from subspan._graph.ties import Ties, strongest
-from subspan._model.exemplars import exemplars_in
+from subspan._model.exemplars import find_exemplars
 from subspan._runtime.threads import run
 from subspan._table import Table
 from subspan._types import Dense, Integers, Matrix
@@ -111,9 +111,9 @@ class GraphClusters:
 
     @cached_property
     def exemplars(self) -> list[Integers]:
-        """Nodes of the given graph."""
-        found = exemplars_in(self.fitted_graph, self.labels[self.sample_indices])
-        return [self.sample_indices[nodes] for nodes in found]
+        """Nodes of the graph that was cut."""
+        labels, n = self.labels[self.sample_indices], len(self.sample_indices)
+        return find_exemplars(self.fitted_graph, labels, np.ones(n), np.arange(n))
 
     def score(self, ties: Matrix) -> float:
         """The share of the rows' ties that go to their own clusters, from 0 at chance to 1."""

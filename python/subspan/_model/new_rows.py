@@ -26,12 +26,20 @@ class Assignment(NamedTuple):
     links : CSR array of shape (n_distinct, n_nodes), or None if every row is a node
         The nodes that each row took its label from.
     voter : Voter, or None if no row needed one
+    is_marked : ndarray
+        Whether a row is shown as an outlier. It has its nearest cluster in `labels` all the same.
     """
 
     labels: Integers
     node_labels: Integers
     links: "Sparse | None"
     voter: Voter | None
+    is_marked: Flags
+
+    @property
+    def marked_labels(self) -> Integers:
+        """The labels, with -1 for each outlier."""
+        return np.where(self.is_marked, -1, self.labels)
 
 
 def link_rows(
@@ -63,7 +71,7 @@ def relabel(node_labels: Integers, links: "Sparse | None", is_marked: Flags) -> 
 
 
 def assign_rows(
-    preparer: Preparer, nodes: Nodes, node_labels: Integers, is_marked: Flags
+    preparer: Preparer, nodes: Nodes, node_labels: Integers, marks_outliers: bool
 ) -> Assignment:
     """A near-copy follows its node, and a row that the stages did not see takes a vote."""
     n, voter = len(preparer.samples), None
@@ -83,5 +91,6 @@ def assign_rows(
             starts = found.indptr[np.concatenate([[0], np.cumsum(needs_vote)])]
             links = links + csr_array((found.data, found.indices, starts), links.shape)
         links = for_core(links)
+    is_marked = preparer.is_set_aside() & marks_outliers
     labels = relabel(node_labels, links, is_marked)
-    return Assignment(labels, labels[nodes.rows], links, voter)
+    return Assignment(labels, labels[nodes.rows], links, voter, is_marked)
