@@ -1,4 +1,10 @@
-"""The default: python -m bench.auto [six] [families] [motion] [speed] [answers]"""
+"""The default on faces, digits, motion and small problems.
+
+python -m bench.auto [table] [motion] [speed] [answers]
+
+Each kind of subset or synthetic data has six random problems, and half of the subsets are
+unbalanced. `SpectralClustering` uses 6 neighbours.
+"""
 
 import warnings
 from functools import partial
@@ -6,11 +12,18 @@ from functools import partial
 import numpy as np
 from bench import suite
 from bench.autosc import autosc
+from bench.measure import (
+    accuracy,
+    ari,
+    fit,
+    settle,
+    timed,
+)
 from bench.peers import kmeans
-from bench.report import accuracy, header, row, run_parts, settle, timed
+from bench.report import header, rounded, row, run_parts
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import SpectralClustering
-from sklearn.metrics import adjusted_rand_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.model_selection import StratifiedKFold
 from tests.references.affinities import unit
@@ -22,10 +35,6 @@ from subspan.datasets import make_subspaces
 
 def default(k):
     return SubspaceClustering(k, random_state=0)
-
-
-def fit(X, y):
-    return default(len(np.unique(y))).fit(X)
 
 
 def neighbours(X, k):
@@ -44,22 +53,23 @@ METHODS = {
 }
 
 
-def accuracies(title, families):
-    header(f"{title}: accuracy in %", "Data", "Problems", *METHODS)
-    means = []
-    for name, problems in families.items():
-        scores = [[accuracy(y, f(X, len(set(y)))) for f in METHODS.values()] for X, y in problems]
-        means.append(np.mean(scores, axis=0))
-        row(name, len(problems), *(f"{mean:.1f}" for mean in means[-1]))
-    row("Mean", "", *(f"{mean:.1f}" for mean in np.mean(means, axis=0)))
+def accuracies(problems):
+    """Each method's mean accuracy."""
+    scores = [[accuracy(y, f(X, len(set(y)))) for f in METHODS.values()] for X, y in problems]
+    return np.mean(scores, axis=0)
 
 
-def six():
-    accuracies("The six", {name: [load(name)] for name in suite.SIX})
-
-
-def families():
-    accuracies("Families", suite.families())
+def table():
+    small = {name: accuracies(problems) for name, problems in suite.families().items()}
+    header("The small problems: accuracy in %", "Data", *METHODS)
+    for name, scores in small.items():
+        row(name, *rounded(scores))
+    six = {name: accuracies([load(name)]) for name in suite.SIX}
+    header("Accuracy in %", "Data", *METHODS)
+    for name, scores in six.items():
+        row(name, *rounded(scores))
+    for name, results in ("the six", six), ("the small problems", small):
+        row(f"Mean of {name}", *rounded(np.mean([*results.values()], axis=0)))
 
 
 def motion():
@@ -96,14 +106,9 @@ def answers():
     header("Beyond the labels", "Data", *columns)
     for name in suite.SIX:
         X, y = load(name)
-        scores = (f"{score:.1f}" for score in fitted_and_predicted(X, y))
         counted = default("auto").fit(X)
-        counts = (
-            len(set(y)),
-            counted.n_clusters_,
-            f"{100 * adjusted_rand_score(y, counted.labels_):.0f}",
-        )
-        row(name, *counts, *scores, f"{fit(X, y).quality_:.2f}")
+        counts = len(set(y)), counted.n_clusters_, f"{ari(y, counted.labels_):.0f}"
+        row(name, *counts, *rounded(fitted_and_predicted(X, y)), f"{fit(X, y).quality_:.2f}")
     rng, exact, areas = np.random.default_rng(1000), [], []
     for seed, k in enumerate([*range(2, 31)] * 3, 1000):
         shape = k * int(rng.integers(30, 70)), int(rng.choice([30, 50, 100])), k
@@ -121,4 +126,4 @@ def answers():
 
 
 if __name__ == "__main__":
-    run_parts(six, families, motion, speed, answers)
+    run_parts(table, motion, speed, answers)

@@ -1,17 +1,25 @@
 """Dong et al.'s Tables I and II: python -m bench.dong_tables
 
-Each finished trial is appended to a file, so an interrupted run resumes.
+Each finished trial is appended to a file, so an interrupted run resumes. Delete that file after a
+change to the library. The poster does not name its AR subjects, so both the first 20 and all 100
+are run. On USPS, the errors are sensitive to small changes of the settings.
+
+Most of the errors on Yale B are faces lit from an extreme angle, whose largest coefficients point
+to other people under the same light. `relabel` corrects many, because it uses all coefficients.
 """
 
 import argparse
 import json
 from functools import cache
-from itertools import combinations
+from itertools import combinations, zip_longest
 from pathlib import Path
 
 import numpy as np
 from bench.dong_settings import COLUMNS, PUBLISHED, options
-from bench.report import accuracy, header, row
+from bench.measure import (
+    accuracy,
+)
+from bench.report import header, row
 from joblib import Parallel, delayed
 from joblib import hash as digest
 from tests.references.affinities import unit
@@ -76,26 +84,27 @@ def plan(sample):
 
 
 def print_tables(cells, results):
-    def cell(line, column, statistic, relabelled=False):
+    def ours(line, column, statistic=np.mean, relabelled=False):
         errors = [results.get(key(*trial)) for trial in cells[line, column]]
-        found = "not run" if None in errors else f"{statistic(errors, axis=0)[int(relabelled)]:.2f}"
-        published = PUBLISHED[line, statistic.__name__].split()
-        index = COLUMNS.index(column)
-        return f"{found} ({published[index]})" if index < len(published) else found
+        return "not run" if None in errors else f"{statistic(errors, axis=0)[int(relabelled)]:.2f}"
 
-    header("Table I: error in % on Yale B, with the poster's in brackets", "Subjects", *COLUMNS)
+    def beside_the_poster(line, statistic):
+        published = [f" ({error})" for error in PUBLISHED[line, statistic.__name__].split()]
+        pairs = zip_longest(COLUMNS, published, fillvalue="")
+        return [ours(line, column, statistic) + bracket for column, bracket in pairs]
+
+    titles = {size: f"Yale B, {size}" for size in SIZES} | {name: name for name in TABLE_TWO}
+    header("Median error in %, with the poster's in brackets", "Data", *COLUMNS)
     for size in SIZES:
-        for statistic in np.mean, np.median:
-            row(f"{size}, {statistic.__name__}", *(cell(size, c, statistic) for c in COLUMNS))
+        row(titles[size], *beside_the_poster(size, np.median))
     row("Trials", *(sum(len(cells[size, column]) for size in SIZES) for column in COLUMNS))
-    header("Table II: error in %, with the poster's in brackets", "Data", *COLUMNS)
-    for name in TABLE_TWO:
-        row(name, *(cell(name, column, np.mean) for column in COLUMNS))
-    columns = ["SC-UFS(L)", "LSR control"]
-    header("Mean error in % after relabel, with the poster's in brackets", "Data", *columns)
-    for line in SIZES + TABLE_TWO:
-        title = f"Yale B, {line} subjects" if line in SIZES else line
-        row(title, *(cell(line, column, np.mean, relabelled=True) for column in columns))
+    header("Mean error in % after relabel", "Data", *IN_FULL)
+    for line, title in titles.items():
+        row(title, *(ours(line, column, relabelled=True) for column in IN_FULL))
+    columns = *COLUMNS, "SC-UFS(L), relabelled"
+    header("Mean error in %, with the poster's in brackets", "Data", *columns)
+    for line, title in titles.items():
+        row(title, *beside_the_poster(line, np.mean), ours(line, "SC-UFS(L)", relabelled=True))
 
 
 def main():

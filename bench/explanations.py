@@ -1,24 +1,26 @@
-"""How typical the exemplars are, and the cost of a picture: python -m bench.explanations [part]"""
+"""How typical the exemplars are, and the cost of a picture.
+
+python -m bench.explanations [exemplars] [scatter]
+"""
 
 from functools import partial
 
 import numpy as np
-from bench.report import header, row, run_parts, timed
+from bench.measure import (
+    fit,
+    timed,
+)
+from bench.report import header, row, run_parts
 from bench.suite import SIX
 from matplotlib.figure import Figure
 from tests.references.data import fields, load
 
-from subspan import SubspaceClustering, plot
-
-
-def fitted(name):
-    X, y = load(name)
-    return SubspaceClustering(len(set(y)), random_state=0).fit(X), y
+from subspan import plot
 
 
 def shares_of_the_commonest_class(name):
-    model, y = fitted(name)
-    shares = []
+    X, y = load(name)
+    model, shares = fit(X, y), []
     for label, exemplars in enumerate(model.exemplars_):
         members = y[model.labels_ == label]
         commonest = np.bincount(members).argmax()
@@ -35,8 +37,8 @@ def exemplars():
 def scatter():
     header("plot.scatter", "Data", "Samples", "Seconds")
     for name in "yaleb10", "fields/sc_worm_neuron", "mnist":
-        model, y = fitted(name)
-        seconds, _ = timed(partial(plot.scatter, model, ax=Figure().subplots()))
+        X, y = load(name)
+        seconds, _ = timed(partial(plot.scatter, fit(X, y), ax=Figure().subplots()))
         row(name.removeprefix("fields/"), len(y), round(seconds, 1))
 
 

@@ -1,6 +1,9 @@
 """The default on 32 real sets from many fields, each as it is stored.
 
 python -m bench.fields [table] [steadiness] [junk] [left_out]
+
+A set's field is the first word of its name. With k given, Leiden's resolution is searched to give k
+clusters, and without k it is 0.5. `bench/peers.py` has the preparation that each peer gets.
 """
 
 import itertools
@@ -9,51 +12,74 @@ from unittest.mock import patch
 
 import numpy as np
 from bench import peers, suite
-from bench.report import accuracy, header, row, run_parts, timed
+from bench.measure import (
+    accuracy,
+    ari,
+    fit,
+    timed,
+)
+from bench.report import header, rounded, row, run_parts
 from scipy.sparse import csr_array, issparse
 from scipy.stats import spearmanr
-from sklearn.metrics import adjusted_rand_score, f1_score
+from sklearn.metrics import f1_score
 from tests.references.data import fields, load
 
 from subspan import SubspaceClustering
 from subspan._select import constants, search
 
+FIELDS = {
+    "bulk": "Genes",
+    "sc": "Single cells",
+    "text": "Text",
+    "img": "Images",
+    "deep": "Neural features",
+    "hsi": "Spectra",
+    "ts": "Signals",
+    "uci": "Tables",
+}
+COLUMNS = "subspan", *peers.NAMES, "subspan's ARI", "Leiden's ARI"
 
-def fit(X, y, **options):
-    return SubspaceClustering(len(np.unique(y)), random_state=0, **options).fit(X)
 
-
-def ari(a, b):
-    return 100 * adjusted_rand_score(a, b)
+def field_of(name):
+    return FIELDS[name.removeprefix("fields/").split("_")[0]]
 
 
 def table():
-    columns = "subspan", *peers.NAMES, "ARI without k (k found)", "Leiden's", "quality_"
-    header("Accuracy with k given, and ARI without, in %", "Data", "k", *columns)
-    rows, factors, qualities, seconds = [], [], [], []
+    header("Each set", "Data", *COLUMNS, "k", "subspan's k", "Leiden's k", "quality_")
+    scores, factors, qualities, seconds = {}, [], [], []
     for name in fields():
         X, y = load(name)
         *theirs, free = peers.labels_of_peers(name)
         with_k, model = timed(partial(fit, X, y))
         without, counted = timed(partial(SubspaceClustering("auto", random_state=0).fit, X))
-        scores = [accuracy(y, labels) for labels in (model.labels_, *theirs)]
-        rows.append([*scores, ari(y, counted.labels_), ari(y, free)])
-        k = len(np.unique(y))
-        factors.append(max(counted.n_clusters_ / k, k / counted.n_clusters_))
+        name, k, found = name.removeprefix("fields/"), len(np.unique(y)), counted.n_clusters_
+        scores[name] = [accuracy(y, labels) for labels in (model.labels_, *theirs)]
+        scores[name] += [ari(y, counted.labels_), ari(y, free)]
+        factors.append(max(found / k, k / found))
         qualities.append((model.quality_, ari(y, model.labels_)))
         seconds.append((with_k, without))
-        cells = [f"{value:.0f}" for value in rows[-1]]
-        cells[-2:] = f"{cells[-2]} ({counted.n_clusters_})", f"{cells[-1]} ({free.max() + 1})"
-        row(name.removeprefix("fields/"), k, *cells, f"{model.quality_:.2f}")
-    rows, (with_k, without) = np.array(rows), np.transpose(seconds)
-    row("Mean", "", *(f"{mean:.1f}" for mean in rows.mean(axis=0)), "")
-    print(
-        f"\nSets 10 points behind the best peer: {np.sum(rows[:, 1:4].max(1) - rows[:, 0] >= 10)}"
-    )
+        row(name, *rounded(scores[name], 0), k, found, free.max() + 1, f"{model.quality_:.2f}")
+    print_fields(scores)
+    with_k, without = np.transpose(seconds)
     print(f"The median estimate of k is off by a factor of {np.median(factors):.2f}.")
+    print(f"Rank correlation of quality_ with ARI: {spearmanr(qualities).statistic:.2f}")
     print(f"The fits take {with_k.sum():.1f} s with k and {without.sum():.1f} s without, ", end="")
     print(f"and at most {np.max(without / with_k):.1f} times as long on one set.")
-    print(f"Rank correlation of quality_ with ARI: {spearmanr(qualities).statistic:.2f}")
+
+
+def print_fields(scores):
+    """The means of each field, and the largest losses, from each set's value of COLUMNS."""
+    header("Accuracy with k given, and ARI without, in %", "Field", "Sets", *COLUMNS)
+    for field in FIELDS.values():
+        rows = [values for name, values in scores.items() if field_of(name) == field]
+        row(field, len(rows), *rounded(np.mean(rows, axis=0), 0))
+    row("All", len(scores), *rounded(np.mean([*scores.values()], axis=0)))
+    pairs = {
+        name: (ours, max(others[: len(peers.NAMES)])) for name, (ours, *others) in scores.items()
+    }
+    worst = sorted(pairs, key=lambda name: np.subtract(*pairs[name]))[:5]
+    losses = ("{} ({:.0f} against {:.0f})".format(name, *pairs[name]) for name in worst)
+    print("\nThe largest losses to the best peer:", ", ".join(losses))
 
 
 def steadiness():
@@ -63,10 +89,10 @@ def steadiness():
         labels = fit(X, y).labels_
         for seed in range(4):
             kept = np.sort(np.random.default_rng(seed).permutation(len(y))[: int(0.98 * len(y))])
-            agreements.append(adjusted_rand_score(labels[kept], fit(X[kept], y).labels_))
+            agreements.append(ari(labels[kept], fit(X[kept], y).labels_))
         forms = X.astype(np.float32), X * 3.7, X.toarray() if issparse(X) else csr_array(X)
         moves.append([abs(accuracy(y, fit(Z, y).labels_) - accuracy(y, labels)) for Z in forms])
-    print(f"\nWith 2% of the rows dropped, two fits have a mean ARI of {np.mean(agreements):.3f}.")
+    print(f"\nWith 2% of the rows dropped, two fits have a mean ARI of {np.mean(agreements):.0f}.")
     print("Sets that float32, a rescaling and the other container move by under a point:", end=" ")
     print(*np.sum(np.array(moves) < 1, axis=0), f"of {len(moves)}")
 
@@ -88,7 +114,7 @@ def junk():
         X, y = load(name)
         rng = np.random.default_rng(index)
         kept = np.sort(rng.permutation(len(y))[:1000])
-        X, y = (X[kept].toarray() if issparse(X) else X[kept]).astype(np.float32), y[kept]
+        X, y = suite.dense_float32(X[kept]), y[kept]
         clean = accuracy(y, fit(X, y).labels_)
         false_alarms.append(np.mean(fit(X, y, outliers=True).labels_ < 0))
         for kind, make in JUNK.items():
@@ -140,7 +166,7 @@ def accuracies_over_grid(name):
 def left_out():
     """Refit the score's weights without one field, and measure on that field."""
     scores = np.array([accuracies_over_grid(name) for name in fields()])
-    kinds = np.array([name.split("_")[0] for name in fields()])
+    kinds = np.array([field_of(name) for name in fields()])
     held = [scores[i, scores[kinds != kind].mean(axis=0).argmax()] for i, kind in enumerate(kinds)]
     means = scores.mean(axis=0)
     print(f"\nWith each field left out of the choice of weights: {np.mean(held):.1f}")

@@ -1,13 +1,22 @@
-"""A graph of one's own, against scikit-learn: python -m bench.graphs [neighbours] [kernels]"""
+"""A graph of one's own, against scikit-learn: python -m bench.graphs
+
+The graphs are made from the raw rows of each set.
+"""
 
 import warnings
 from functools import partial
 
 import numpy as np
-from bench.report import accuracy, header, row, run_parts, settle, timed
+from bench.measure import (
+    accuracy,
+    ari,
+    settle,
+    timed,
+)
+from bench.report import header, rounded, row
 from bench.suite import SIX
 from sklearn.cluster import SpectralClustering
-from sklearn.metrics import adjusted_rand_score, euclidean_distances
+from sklearn.metrics import euclidean_distances
 from sklearn.neighbors import kneighbors_graph
 from tests.references.data import fields, load
 
@@ -15,6 +24,7 @@ from subspan import SubspaceClustering
 
 
 def compare(title, graph_of, most_rows=None):
+    """Print each set's results, and return the cells that sum them up."""
     columns = "scikit-learn", "subspan", "Times as fast", "ARI with k", 'ARI with "auto"'
     header(title, "Data", *columns)
     results = []
@@ -28,29 +38,36 @@ def compare(title, graph_of, most_rows=None):
             sides.append(timed(partial(method(len(set(y)), **options).fit_predict, graph), 2))
         (slow, theirs), (fast, ours) = sides
         counted = SubspaceClustering("auto", **options).fit_predict(graph)
-        indices = [100 * adjusted_rand_score(y, labels) for labels in (ours, counted)]
+        indices = [ari(y, labels) for labels in (ours, counted)]
         results.append([accuracy(y, theirs), accuracy(y, ours), slow / fast, *indices])
         row(name.removeprefix("fields/"), *np.round(results[-1], 1))
-    for summary in np.mean, np.median:
-        row(summary.__name__.title(), *summary(results, axis=0).round(1))
+    means, results = np.mean(results, axis=0), np.array(results)
+    row("Mean", *rounded(means))
+    print(f"\nscikit-learn's largest lead is {np.max(results[:, 0] - results[:, 1]):.0f} points.")
+    return title, *rounded(means[:2]), f"{np.median(results[:, 2]):.0f}"
 
 
-def neighbours():
-    def graph_of(X):
-        directed = kneighbors_graph(X, 10)
-        return (directed + directed.T) / 2
-
-    compare("Graphs of 10 nearest neighbours", graph_of)
+def neighbours(X):
+    directed = kneighbors_graph(X, 10)
+    return (directed + directed.T) / 2
 
 
-def kernels():
-    def graph_of(X):
-        squares = euclidean_distances(X, squared=True)
-        return np.exp(-squares / squares.mean())
+def kernel(X):
+    squares = euclidean_distances(X, squared=True)
+    return np.exp(-squares / squares.mean())
 
-    compare("Gaussian kernels on at most 1,500 rows", graph_of, 1500)
+
+def main():
+    warnings.filterwarnings("ignore", "Graph is not fully connected")
+    summaries = [
+        compare("10 nearest neighbours", neighbours),
+        compare("Gaussian kernel, on at most 1,500 rows", kernel, 1500),
+    ]
+    columns = "scikit-learn's `SpectralClustering`", "subspan", "Times as fast"
+    header("Mean accuracy in %, and the median ratio of times", "Graph", *columns)
+    for cells in summaries:
+        row(*cells)
 
 
 if __name__ == "__main__":
-    warnings.filterwarnings("ignore", "Graph is not fully connected")
-    run_parts(neighbours, kernels)
+    main()

@@ -1,65 +1,31 @@
 """The default on large data, beside the fastest peers.
 
-python -m bench.large [images] [million] [documents] [clusters] [sizes]
+python -m bench.large [table] [growth] [seeds] [sizes]
 
 Each fit runs in a new process, so that its memory is its own. EVoC and UMAP need the `peers` extra,
-and are timed once they are compiled. Fashion-MNIST is Debian's dataset-fashion-mnist.
+and are timed once they are compiled.
 """
 
-import gzip
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from bench.large_sets import fashion, hashed_documents, planted, shifted_digits, small_clusters
+from bench.measure import (
+    accuracy,
+    in_new_process,
+    timed,
+)
 from bench.peers import kmeans
-from bench.report import accuracy, header, in_new_process, row, run_parts, timed
-from scipy.sparse import csr_array
+from bench.report import header, row, run_parts
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from tests.references.data import load
 from tests.references.memory import peak_gigabytes
 
 from subspan import SubspaceClustering
-from subspan.datasets import make_subspaces
 
 ANSWERS = "bases_ offsets_ confidence_ outlier_scores_ quality_ affinity_matrix_ embedding_"
-
-
-def fashion():
-    def read(kind, offset):
-        files = sorted(Path("/usr/share/datasets/fashion-mnist").glob(f"*-{kind}-*"), reverse=True)
-        parts = [np.frombuffer(gzip.decompress(f.read_bytes()), "u1", offset=offset) for f in files]
-        return np.concatenate(parts)
-
-    return read("images", 16).reshape(-1, 784), read("labels", 8)
-
-
-def shifted_digits(n):
-    """MNIST's digits, drawn at random and moved by up to two pixels each way, as uint8."""
-    (digits, y), rng = load("mnist"), np.random.default_rng(0)
-    drawn, shifts = rng.integers(len(y), size=n), rng.integers(-2, 3, (n, 2))
-    X = np.empty((n, 28, 28), np.uint8)
-    for shift in np.unique(shifts, axis=0):
-        rows = np.flatnonzero((shifts == shift).all(axis=1))
-        X[rows] = np.roll(digits[drawn[rows]].reshape(-1, 28, 28), shift, axis=(1, 2))
-    return X.reshape(n, -1), y[drawn]
-
-
-def planted(n, k=20, d=50, dim=5, noise=0.3):
-    return make_subspaces(n, d, k, dim, noise=noise, random_state=0)
-
-
-def hashed_documents(n=200_000, k=20):
-    """Simulated word counts under Zipf's law. A quarter of a document's words are its topic's."""
-    rng = np.random.default_rng(0)
-    y = rng.integers(k, size=n)
-    rows = np.repeat(np.arange(n, dtype=np.int32), rng.integers(40, 200, n))
-    words = (300_000 ** rng.random(len(rows))).astype(np.int64)
-    is_topical = rng.random(len(rows)) < 0.25
-    ranks = (20_000 ** rng.random(is_topical.sum())).astype(np.int64)
-    words[is_topical] = ranks + 300_000 * (1 + y[rows[is_topical]])
-    columns = (words * 2654435761 % 2**20).astype(np.int32)
-    return csr_array((np.ones(len(rows), np.float32), (rows, columns)), (n, 2**20)), y
 
 
 def ours(X, k, seed=0):
@@ -101,35 +67,51 @@ NAMES = {
 }
 
 
-def measure(method, makers):
-    """For each data set: seconds, the rise in memory beyond X, and the accuracy."""
-    results = []
-    for make in makers:
-        X, y = make()
-        k = len(np.unique(y))
-        if method in (evoc, umap_and_kmeans) and not results:
-            method(X[:5000], k)
-        Path("/proc/self/clear_refs").write_text("5")  # The peak starts again from here.
-        before = peak_gigabytes()
-        seconds, labels = timed(partial(method, X, k))
-        results.append((seconds, peak_gigabytes() - before, accuracy(y, labels)))
-    return results
+def measure(method, make_data):
+    """The seconds, the rise in memory beyond X, and the accuracy."""
+    X, y = make_data()
+    k = len(np.unique(y))
+    if method in (evoc, umap_and_kmeans):
+        method(X[:5000], k)  # They compile at their first use.
+    Path("/proc/self/clear_refs").write_text("5")  # The peak starts again from here.
+    before = peak_gigabytes()
+    seconds, labels = timed(partial(method, X, k))
+    return seconds, peak_gigabytes() - before, accuracy(y, labels)
 
 
-def side_by_side(title, data, methods):
+def side_by_side(title, *cases):
+    """Each case is a name, a function that makes the data, and the methods to run on it."""
     header(title, "Data", "Method", "Time", "Memory beyond X", "Accuracy, %")
-    for method in methods:
-        # A peer is compiled once for all the data. Ours starts afresh, with no memory to reuse.
-        groups = [[name] for name in data] if method is ours else [list(data)]
-        for names in groups:
-            results = in_new_process(measure, method, [data[name] for name in names])
-            for name, (seconds, gigabytes, score) in zip(names, results, strict=True):
-                row(name, NAMES[method], f"{seconds:.1f} s", f"{gigabytes:.2f} GB", f"{score:.1f}")
+    for name, make_data, *methods in cases:
+        for method in methods:
+            seconds, gigabytes, score = in_new_process(measure, method, make_data)
+            row(name, NAMES[method], f"{seconds:.1f} s", f"{gigabytes:.2f} GB", f"{score:.1f}")
 
 
-def images():
-    data = {"MNIST": partial(load, "mnist"), "Fashion-MNIST": fashion}
-    side_by_side("70,000 images, as uint8", data, [ours, evoc, umap_and_kmeans])
+def table():
+    side_by_side(
+        "Large data",
+        ("MNIST", partial(load, "mnist"), ours, evoc, umap_and_kmeans),
+        ("Fashion-MNIST", fashion, ours, evoc, umap_and_kmeans),
+        ("1,000,000 shifted digits", partial(shifted_digits, 10**6), ours),
+        ("1,000,000 planted", partial(planted, 10**6), ours),
+        ("1,000 subspaces", partial(small_clusters, 1000), ours),
+        ("200,000 documents", hashed_documents, ours, svd_and_kmeans),
+    )
+
+
+def growth():
+    side_by_side(
+        "Other sizes of the table's data, and other calls on it",
+        ("100,000 shifted digits", partial(shifted_digits, 10**5), ours, evoc),
+        ("1,000,000 shifted digits", partial(shifted_digits, 10**6), evoc),
+        ("100,000 planted", partial(planted, 10**5), ours),
+        *((f"{k} subspaces", partial(small_clusters, k), ours) for k in (62, 250)),
+        ("200,000 documents", hashed_documents, ours_with_every_answer),
+    )
+
+
+def seeds():
     for name, (X, y), count in [
         ("MNIST", load("mnist"), 5),
         ("Fashion-MNIST", fashion(), 5),
@@ -138,23 +120,6 @@ def images():
         orders = [np.random.default_rng(seed).permutation(len(y)) for seed in range(count)]
         scores = [accuracy(y[o], ours(X[o], 10, seed)) for seed, o in enumerate(orders)]
         print(f"{name}, {count} seeds and row orders: {min(scores):.1f} to {max(scores):.1f}")
-
-
-def million():
-    sizes = 10**5, 10**6
-    data = {f"{n:,} shifted digits": partial(shifted_digits, n) for n in sizes}
-    side_by_side("Curved clusters", data, [ours, evoc])
-    side_by_side("Flat clusters", {f"{n:,} planted": partial(planted, n) for n in sizes}, [ours])
-
-
-def documents():
-    methods = [ours, ours_with_every_answer, svd_and_kmeans]
-    side_by_side("Sparse rows", {"200,000 documents": hashed_documents}, methods)
-
-
-def clusters():
-    data = {f"{k:,} subspaces": partial(planted, 20 * k, k, 50, 4, 0.1) for k in (62, 250, 1000)}
-    side_by_side("Subspaces of dimension 4 in 50, with 20 rows each", data, [ours])
 
 
 def sizes():
@@ -171,4 +136,4 @@ def sizes():
 
 
 if __name__ == "__main__":
-    run_parts(images, million, documents, clusters, sizes)
+    run_parts(table, growth, seeds, sizes)

@@ -1,22 +1,34 @@
 """Missing entries: the default beside scikit-learn's imputers before it.
 
-Run as ``python -m bench.missing [accuracies] [cost] [large]``.
+python -m bench.missing [accuracies] [cost] [large]
+
+A Hopkins155 track loses up to 60% of its frames at one end. KT3DMoSeg and the three tables have
+real gaps. In KT3DMoSeg, strong perspective bends the background, and the default often splits it
+instead of finding a small moving object. The imputers are slow, so they run on every eighth
+Hopkins155 sequence, and on the first draw of random gaps.
 """
 
 import warnings
+from functools import partial
 
 import numpy as np
-from bench.report import accuracy, header, in_new_process, row, run_parts, timed
+from bench.measure import (
+    accuracy,
+    fit,
+    fit_with_peak,
+    in_new_process,
+    timed,
+)
+from bench.report import header, rounded, row, run_parts
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 from tests.references import data
-from tests.references.memory import peak_gigabytes
 
-from subspan import SubspaceClustering
 from subspan.datasets import make_subspaces
 
 # IterativeImputer fits a regression for each feature in each round, which takes hours on pixels.
 MOST_ITERATIVE_FEATURES = 200
+TABLES = {"mice_protein": "Mice Protein", "soybean": "Soybean", "housevotes84": "House Votes"}
 
 
 def problems():
@@ -37,15 +49,8 @@ def problems():
         "12 subspaces, 65% missing": [
             (data.with_random_gaps(X, 0.65, seed), y, X) for seed, (X, y) in enumerate(planted)
         ],
-        **{
-            name: [(*data.load(f"missing/{name}"), None)]
-            for name in ("mice_protein", "soybean", "housevotes84")
-        },
+        **{title: [(*data.load(f"missing/{name}"), None)] for name, title in TABLES.items()},
     }
-
-
-def fit(X, y):
-    return SubspaceClustering(len(np.unique(y)), random_state=0).fit(X)
 
 
 def error(filled, X, whole):
@@ -71,26 +76,34 @@ def by_imputer(imputer, X, y, whole):
     return accuracy(y, fit(filled, y).labels_), error(filled, X, whole)
 
 
-def shown(results):
-    done = [result for result in results if not np.isnan(result[0])]
-    if not done:
-        return "not run"
-    (score, mistake), failed = np.mean(done, axis=0), len(results) - len(done)
-    text = f"{score:.1f}" + ("" if np.isnan(mistake) else f" ({mistake:.3f})")
-    return text + f", {failed} failed" * (failed > 0)
+def mean_accuracy(results):
+    """Of pairs of an accuracy and an error, which are NaN where an imputer gave no fill."""
+    scores = [score for score, _ in results if not np.isnan(score)]
+    if not scores:
+        return "Not run"
+    return f"{np.mean(scores):.1f}" + "; it diverges" * (len(scores) < len(results))
+
+
+def mean_error(results):
+    errors = [mistake for _, mistake in results if not np.isnan(mistake)]
+    return f"{np.mean(errors):.3f}" if errors else "-"
 
 
 def accuracies():
     imputers = SimpleImputer, KNNImputer, IterativeImputer
-    names = [imputer.__name__ for imputer in imputers]
-    header(
-        "Accuracy (error of the fill)", "Data", "subspan", "subspan on the imputers' draws", *names
-    )
+    shared, ours = {}, {}
     for name, draws in problems().items():
-        ours = [by_ours(*draw) for draw in draws]
+        ours[name] = [by_ours(*draw) for draw in draws]
         step = 8 if len(draws) > 100 else 1 if len(draws) > 10 else len(draws)
         theirs = [[by_imputer(imputer, *draw) for draw in draws[::step]] for imputer in imputers]
-        row(name, shown(ours), shown(ours[::step]), *map(shown, theirs))
+        shared[name] = [ours[name][::step], *theirs]
+    for title, mean in ("Accuracy in %", mean_accuracy), ("Error of the fill", mean_error):
+        header(title, "Data", "subspan", *(f"`{imputer.__name__}`" for imputer in imputers))
+        for name, results in shared.items():
+            row(name, *map(mean, results))
+    header("subspan on all draws", "Data", "Accuracy in %", "Error of the fill")
+    for name, results in ours.items():
+        row(name, mean_accuracy(results), mean_error(results))
 
 
 def cost():
@@ -98,23 +111,22 @@ def cost():
     for name, draws in problems().items():
         some = [draw for draw in draws[:: len(draws) // 20 + 1][:20] if draw[2] is not None]
         if some:
-            gaps = np.mean([timed(lambda d=d: fit(d[0], d[1]), 2)[0] for d in some])
-            whole = np.mean([timed(lambda d=d: fit(d[2], d[1]), 2)[0] for d in some])
+            gaps = np.mean([timed(partial(fit, X, y), 2)[0] for X, y, _ in some])
+            whole = np.mean([timed(partial(fit, X, y), 2)[0] for _, y, X in some])
             row(name, f"{gaps:.3f}", f"{whole:.3f}", f"{gaps / whole:.1f}")
 
 
-def _large_fit(n, share):
+def planted_with_gaps(n, share):
     X, y = make_subspaces(n, 50, 10, 5, noise=0.1, random_state=0)
-    X = data.with_random_gaps(X, share)
-    seconds, model = timed(lambda: fit(X, y))
-    return f"{seconds:.2f}", f"{accuracy(y, model.labels_):.1f}", f"{peak_gigabytes():.2f}"
+    return data.with_random_gaps(X, share), y
 
 
 def large():
-    header("Ten noisy subspaces in 50 features", "Rows", "Missing", "Seconds", "Accuracy", "GB")
+    header("Ten noisy subspaces in 50 features", "Rows", "Missing", "Seconds", "GB", "Accuracy")
     for n in 50_000, 200_000, 800_000:
         for share in 0, 0.5:
-            row(f"{n:,}", f"{share:.0%}", *in_new_process(_large_fit, n, share))
+            figures = in_new_process(fit_with_peak, partial(planted_with_gaps, n, share), {})
+            row(f"{n:,}", f"{share:.0%}", *rounded(figures, 2))
 
 
 if __name__ == "__main__":

@@ -1,37 +1,34 @@
-"""The compact model: held-back rows, calibration, novelty, batches, speed, and data on disk.
+"""The compact model: python -m bench.model [held_back] [novelty] [batches] [speed]
 
-Run as ``python -m bench.model [held_back] [novelty] [batches] [speed] [on_disk]``.
+The calibration error compares each held-back row's largest probability with whether a refit on all
+rows agrees. The smallest sets hold back only a few dozen rows, which flatters their accuracy and
+inflates that error. A batch's rate counts the model's own products, as a share of the best float32
+matrix product.
 """
 
-import os
 import pickle
-import signal
 import tempfile
-import threading
 import timeit
 from pathlib import Path
 
 import numpy as np
-from bench.report import accuracy, header, in_new_process, row, run_parts, settle, timed
+from bench.measure import accuracy, fit, settle, timed
+from bench.report import header, rounded, row, run_parts
+from bench.suite import dense_float32
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import issparse
 from sklearn.cluster import KMeans
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from tests.references import data
-from tests.references.memory import peak_gigabytes
 
-from subspan import SubspaceClustering
 from subspan.datasets import make_subspaces
 
-SIX = ["yaleb10", "ar20", "usps1000", "coil20", "orl", "salinas_a"]
-
-
-def fit(X, y):
-    return SubspaceClustering(len(np.unique(y)), random_state=0).fit(X)
+IMAGES = ["yaleb10", "ar20", "usps1000", "coil20", "orl", "salinas_a"]
 
 
 def split(n):
+    """Four fifths of the rows to fit, and the rest to hold back."""
     order = np.random.default_rng(1).permutation(n)
     return np.sort(order[n // 5 :]), np.sort(order[: n // 5])
 
@@ -43,7 +40,7 @@ def calibration_error(confidences, hits):
 
 
 def summarise(results, layout):
-    for title, names in ("The six", SIX), ("The 32", data.fields()):
+    for title, names in ("Images and Salinas-A", IMAGES), ("The 32 sets", data.fields()):
         row(title, *(format(mean, layout) for mean in np.mean([results[n] for n in names], axis=0)))
 
 
@@ -51,7 +48,7 @@ def held_back():
     columns = "Fit", "Estimator", "Compact", "ECE, estimator", "ECE, compact"
     header("A fifth of the rows is held back", "Data", *columns)
     results, pooled = {}, []
-    for name in SIX + data.fields():
+    for name in IMAGES + data.fields():
         X, y = data.load(name)
         (seen, new), refit = split(len(y)), fit(X, y).labels_
         model = fit(X[seen], y)
@@ -71,16 +68,19 @@ def held_back():
         calibration_error(*map(np.concatenate, zip(*p, strict=True)))
         for p in zip(*pooled, strict=True)
     ]
-    row("All rows together", "", "", "", *(f"{error:.3f}" for error in errors))
+    row("All rows together", "", "", "", *rounded(errors, 3))
+    losses = {name: fitted - compact for name, (fitted, _, compact, *_) in results.items()}
+    far = (f"{name} by {loss:.1f}" for name, loss in losses.items() if loss > 5)
+    print("\nThe compact model is over 5 points below the fit on:", ", ".join(far))
 
 
 def novelty():
     faults = "Unseen class", "Gain of some", "Offset of some", "Gain of all"
     header("AUC", "Data", *faults, *(f"IsolationForest: {fault}" for fault in faults))
     results = {}
-    for name in SIX + data.fields():
+    for name in IMAGES + data.fields():
         X, y = data.load(name)
-        X = (X.toarray() if issparse(X) else X).astype(np.float32)
+        X = dense_float32(X)
         is_unseen = y == np.argsort(np.bincount(y), kind="stable")[len(np.unique(y)) // 2]
         seen, new = (rows[~is_unseen[rows]] for rows in split(len(y)))
         healthy, d = X[new[:400]], X.shape[1]
@@ -119,7 +119,7 @@ def batches():
                 small.partial_fit(X[rows])
             kept = 100 * np.mean(small.predict(X[first]) == start.labels_)
             figures = before, accuracy(y, small.predict(X)), kept
-            row(name, f"{whole:.1f}", f"{share:.0%}", *(f"{figure:.1f}" for figure in figures))
+            row(name, f"{whole:.1f}", f"{share:.0%}", *rounded(figures))
 
 
 def gemm_flops():
@@ -138,7 +138,7 @@ def speed():
     )
     header("The compact model", "Data", *columns)
     limit = gemm_flops()
-    for name in [*SIX, "usps", "mnist", "fields/text_20news"]:
+    for name in [*IMAGES, "usps", "mnist", "fields/text_20news"]:
         X, y = data.load(name)
         model, kmeans = fit(X, y), KMeans(len(np.unique(y)), n_init=1, max_iter=3).fit(X)
         small, one = model.compact(), X[:1]
@@ -155,54 +155,8 @@ def speed():
         with tempfile.TemporaryDirectory() as folder:
             small.save(path := Path(folder, "model.npz"))
             sizes = path.stat().st_size / (8 * X.size), len(pickle.dumps(model)) / stored
-        row(name, *(f"{2e4 * t:.0f}" for t in times), f"{share:.2f}", *(f"{s:.3f}" for s in sizes))
-
-
-ROWS_ON_DISK, PIECE = 20_000_000, 500_000
-
-
-def _write_rows(path):
-    """Each piece is the same points of ten subspaces, under noise of its own."""
-    clean, y = make_subspaces(PIECE, 50, 10, 5, random_state=0)
-    rng = np.random.default_rng(0)
-    with open(path, "wb") as file:
-        for _ in range(ROWS_ON_DISK // PIECE):
-            (clean.astype("f4") + 0.03 * rng.standard_normal(clean.shape, "f4")).tofile(file)
-    return y
-
-
-def _fit_from_disk(path):
-    X = np.memmap(path, np.float32, "r").reshape(-1, 50)
-    seconds, model = timed(lambda: SubspaceClustering(10, random_state=0).fit(X))
-    return seconds, model.labels_, peak_gigabytes()
-
-
-def _read_piece(path, index):
-    return np.fromfile(path, np.float32, 50 * PIECE, offset=200 * PIECE * index).reshape(-1, 50)
-
-
-def on_disk():
-    import dask
-    import dask.array as da
-    from distributed import Client, LocalCluster
-
-    header("20,000,000 x 50 in float32", "How", "Seconds", "Accuracy", "GB", "Labels that differ")
-    with tempfile.TemporaryDirectory() as folder:
-        y = np.tile(_write_rows(path := Path(folder, "rows")), ROWS_ON_DISK // PIECE)
-        seconds, labels, gigabytes = in_new_process(_fit_from_disk, path)
-        row("Memory map", f"{seconds:.1f}", f"{accuracy(y, labels):.2f}", f"{gigabytes:.2f}", "")
-        pieces = [dask.delayed(_read_piece)(path, i) for i in range(ROWS_ON_DISK // PIECE)]
-        X = da.concatenate([da.from_delayed(piece, (PIECE, 50), "f4") for piece in pieces])
-        options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
-        with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
-            fitting, model = timed(lambda: SubspaceClustering(10, random_state=0).fit(X))
-            for title in "Two Dask workers", "One of them killed":
-                if "killed" in title:
-                    victim = next(iter(client.run(os.getpid).values()))
-                    threading.Timer(1.5, os.kill, (victim, signal.SIGKILL)).start()
-                seconds, found = timed(model.labels_.compute)
-                row(title, f"{fitting + seconds:.1f}", "", "", np.count_nonzero(found != labels))
+        row(name, *(f"{2e4 * t:.0f}" for t in times), f"{share:.2f}", *rounded(sizes, 3))
 
 
 if __name__ == "__main__":
-    run_parts(held_back, novelty, batches, speed, on_disk)
+    run_parts(held_back, novelty, batches, speed)

@@ -9,7 +9,11 @@ import time
 from functools import partial
 
 import numpy as np
-from bench.report import header, row, run_parts, settle, timed
+from bench.measure import (
+    settle,
+    timed,
+)
+from bench.report import header, row, run_parts
 from sklearn.decomposition import PCA
 from tests.references.data import load
 

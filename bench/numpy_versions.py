@@ -1,12 +1,18 @@
 """Against straightforward NumPy: python -m bench.numpy_versions [iterative] [graphs]
 
-The NumPy versions are the tests' references.
+The NumPy versions are the tests' references. SC-UFS and CIL2 by row gain little, because both sides
+spend their time in matrix products. L0-SSC's two sides reach different local minima.
 """
 
 from functools import partial
 
 import numpy as np
-from bench.report import graph_accuracy, header, row, run_parts, settle, timed
+from bench.measure import (
+    graph_accuracy,
+    settle,
+    timed,
+)
+from bench.report import header, row, run_parts
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 from tests.references import affinities, objectives, solvers

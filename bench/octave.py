@@ -1,7 +1,8 @@
 """Against the authors' MATLAB code, in Octave: python -m bench.octave CHECKOUT
 
 CHECKOUT is a copy of csjunxu/SubspaceClusteringMethods. Both sides' coefficients are scored by the
-same objective and go through the same affinity and spectral step.
+same objective and go through the same affinity and spectral step. The objective is the paper's,
+although for affine SSC "auto" minimises it plus a ridge.
 """
 
 import argparse
@@ -10,7 +11,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from bench.report import graph_accuracy, header, row, timed
+from bench.measure import graph_accuracy, timed
+from bench.report import header, row
 from scipy.io import loadmat, savemat
 from sklearn.base import clone
 from tests.references import objectives

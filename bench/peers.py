@@ -9,8 +9,9 @@ import random
 import warnings
 
 import numpy as np
+from bench.suite import dense_float32
 from joblib import Memory
-from scipy.sparse import issparse, triu
+from scipy.sparse import triu
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -26,7 +27,7 @@ def by_hand(name, X):
     if name.startswith("text"):
         weighted = TfidfTransformer(sublinear_tf=X.data.min() >= 1).fit_transform(X)
         return normalize(TruncatedSVD(100, random_state=0).fit_transform(weighted))
-    X = (X.toarray() if issparse(X) else X).astype(np.float32)
+    X = dense_float32(X)
     if name in RAW_COUNTS:
         X = np.log1p(1e4 * normalize(X, "l1"))
         X = X[:, np.argsort(X.var(axis=0))[-2000:]]

@@ -1,47 +1,6 @@
-"""Timing, scoring and Markdown tables."""
+"""Markdown tables, and a command line that names the parts of a script to run."""
 
-import multiprocessing
 import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
-
-import numpy as np
-
-from subspan import spectral
-from subspan.metrics import clustering_accuracy
-
-
-def timed(call, repeats=1):
-    """The least time of some calls, in seconds, and the last result."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = call()
-        times.append(time.perf_counter() - start)
-    return min(times), result
-
-
-def settle():
-    """Wait until the other side's idle threads have stopped spinning."""
-    time.sleep(0.3)
-
-
-def in_new_process(function, *arguments):
-    """Call a function in a process that starts with only the libraries loaded."""
-    context = multiprocessing.get_context("forkserver")
-    # subspan is loaded after the fork: in a child forked from it, it would use one thread.
-    context.set_forkserver_preload(["sklearn.cluster"])
-    with ProcessPoolExecutor(1, context) as pool:
-        return pool.submit(function, *arguments).result()
-
-
-def accuracy(y, labels):
-    return 100 * clustering_accuracy(y, labels)
-
-
-def graph_accuracy(y, graph):
-    k = len(np.unique(y))
-    return accuracy(y, spectral.assign_labels(spectral.embed(graph, k).vectors, k, random_state=0))
 
 
 def header(title, *columns):
@@ -52,6 +11,10 @@ def header(title, *columns):
 
 def row(*cells):
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def rounded(values, digits=1):
+    return [f"{value:.{digits}f}" for value in values]
 
 
 def run_parts(*parts):

@@ -1,4 +1,6 @@
-"""Large inputs: python -m bench.scale [eigenvectors] [mnist] [subset] [threads]
+"""How single methods scale.
+
+python -m bench.scale [eigenvectors] [mnist] [subset] [noisy_omp] [threads]
 
 Each large fit runs in a new process, so that its peak memory is its own.
 """
@@ -7,33 +9,22 @@ import warnings
 from functools import partial
 
 import numpy as np
-from bench.report import (
+from bench.measure import (
     accuracy,
-    header,
+    fit,
+    fit_with_peak,
     in_new_process,
-    row,
-    run_parts,
     settle,
     timed,
 )
+from bench.report import header, rounded, row, run_parts
 from scipy.sparse import csr_array, diags_array
 from sklearn.manifold import spectral_embedding
 from tests.references.data import load
-from tests.references.memory import peak_gigabytes
 
 from subspan import SubspaceClustering, spectral
 from subspan.datasets import make_subspaces
 from subspan.representation import LSR, SSC
-
-
-def raw_mnist():
-    return load("mnist")
-
-
-def measure(model, make_data):
-    X, y = make_data()
-    seconds, labels = timed(partial(model.fit_predict, X))
-    return seconds, f"{peak_gigabytes():.2f} GB", f"{accuracy(y, labels):.1f}"
 
 
 def eigenvalue_error(graph, vectors, expected):
@@ -69,7 +60,7 @@ def eigenvectors():
 
 
 def mnist():
-    X = raw_mnist()[0].astype(np.float32)
+    X = load("mnist")[0].astype(np.float32)
 
     def blocked_product():
         for begin in range(0, len(X), 2000):
@@ -79,9 +70,10 @@ def mnist():
     title = f"70,000 raw MNIST images; the blocked float32 product XXᵀ takes {product:.0f} s"
     header(title, "Representation", "Time", "Products", "Memory", "Accuracy, %")
     for name in "lsr", "omp", "ensc":
-        model = SubspaceClustering(10, representation=name, affinity="ssm", random_state=0)
-        seconds, *rest = in_new_process(measure, model, raw_mnist)
-        row(name, f"{seconds:.0f} s", f"{seconds / product:.1f}", *rest)
+        stages = {"representation": name, "affinity": "ssm"}
+        seconds, gigabytes, score = in_new_process(fit_with_peak, partial(load, "mnist"), stages)
+        cells = f"{seconds:.0f} s", f"{seconds / product:.1f}", f"{gigabytes:.2f} GB"
+        row(name, *cells, f"{score:.1f}")
 
 
 def subset():
@@ -93,11 +85,17 @@ def subset():
     header("What a subset costs: the default's accuracy in %", "Data", "max_samples: accuracy")
     for name, limits in sizes.items():
         X, y = load(name)
-        model, cells = SubspaceClustering(len(np.unique(y)), random_state=0), []
-        for limit in limits:
-            labels = model.set_params(max_samples=limit).fit_predict(X)
-            cells.append(f"{limit or 'all'}: {accuracy(y, labels):.1f}")
+        scores = {limit: accuracy(y, fit(X, y, max_samples=limit).labels_) for limit in limits}
+        cells = (f"{limit or 'all'}: {score:.1f}" for limit, score in scores.items())
         row(f"{name}, {len(X):,} samples", "; ".join(cells))
+
+
+def noisy_omp():
+    header("Accuracy in % on five noisy subspaces", "Rows", "OMP", "EnSC")
+    for n in 1000, 5000:
+        X, y = make_subspaces(n, noise=0.1, random_state=0)
+        fits = (fit(X, y, representation=name) for name in ("omp", "ensc"))
+        row(f"{n:,}", *rounded(accuracy(y, model.labels_) for model in fits))
 
 
 def threads():
@@ -128,4 +126,4 @@ def threads():
 
 
 if __name__ == "__main__":
-    run_parts(eigenvectors, mnist, subset, threads)
+    run_parts(eigenvectors, mnist, subset, noisy_omp, threads)

@@ -1,6 +1,7 @@
 """Small problems for judging the default, beside the real sets of bench/fields.py."""
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn import datasets
 from sklearn.preprocessing import scale
 from tests.references.data import folder, load
@@ -8,6 +9,10 @@ from tests.references.data import folder, load
 from subspan.datasets import load_mat, make_subspaces
 
 SIX = ["yaleb10", "ar20", "usps1000", "coil20", "orl", "yaleb"]
+
+
+def dense_float32(X):
+    return (X.toarray() if issparse(X) else X).astype(np.float32)
 
 
 def classes_of(X, y, classes, sizes, seed):
@@ -57,6 +62,7 @@ SIMULATED = {
 
 
 def draw(families, seeds):
+    """For each family, one problem for each seed."""
     return {
         name: [make(np.random.default_rng([seed, len(name)]), seed) for seed in seeds]
         for name, make in families.items()

@@ -9,8 +9,14 @@ import json
 import subprocess
 from functools import partial
 
-import numpy as np
-from bench.report import graph_accuracy, header, in_new_process, row, settle, timed
+from bench.large_sets import planted
+from bench.measure import (
+    graph_accuracy,
+    in_new_process,
+    settle,
+    timed,
+)
+from bench.report import header, row
 from tests.references.affinities import unit
 from tests.references.memory import peak_gigabytes
 
@@ -80,9 +86,9 @@ def plot_scaling(path):
     axes = Figure(figsize=(6, 4), layout="constrained").subplots()
     for name, largest in ("auto", 1_000_000), ("lsr", 32_000), ("omp", 32_000), ("ensc", 32_000):
         sizes = [n for n in (500, 2000, 8000, 32_000, 128_000, 1_000_000) if n <= largest]
-        model = SubspaceClustering(20, representation=name, random_state=0)
-        model.affinity = "auto" if name == "auto" else "ssm"
-        data = (make_subspaces(n, 50, 20, 5, noise=0.3, random_state=0)[0] for n in sizes)
+        stages = {"representation": name, "affinity": "auto" if name == "auto" else "ssm"}
+        model = SubspaceClustering(20, **stages, random_state=0)
+        data = (planted(n)[0] for n in sizes)
         axes.loglog(sizes, [timed(partial(model.fit, X))[0] for X in data], "o-", label=name)
     axes.set(
         xlabel="Samples", ylabel="Seconds for a whole fit", title="20 subspaces in 50 dimensions"
@@ -104,7 +110,9 @@ def main():
         cells = []
         for shape in SHAPES:
             seconds, memory, score = in_new_process(measure, name, shape)
-            times = 1e3 * seconds, cpp.get(f"{name}/{shape}", {}).get("real_time", np.nan)
+            times = [1e3 * seconds]
+            if f"{name}/{shape}" in cpp:
+                times.append(cpp[f"{name}/{shape}"]["real_time"])
             shown = " / ".join(f"{t:,.{1 if t < 10 else 0}f}" for t in times)
             cells.append(f"{shown}, {1e3 * memory:.0f} MB, {score:.0f}%")
         row(name, *cells)

@@ -8,7 +8,12 @@ import sys
 from functools import partial
 
 import numpy as np
-from bench.report import accuracy, header, row, settle, timed
+from bench.measure import (
+    accuracy,
+    settle,
+    timed,
+)
+from bench.report import header, row
 from scipy.sparse import csr_array
 from tests.references import objectives
 from tests.references.affinities import unit
@@ -39,7 +44,7 @@ def summary(method, X, y, seconds, labels, coef):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkout", nargs="?")
-    parser.add_argument("--data", nargs="*", default=["yaleb", "coil20", "usps"])
+    parser.add_argument("--data", nargs="*", default=["yaleb", "coil20"])
     options = parser.parse_args()
     header(
         "The toolbox's figures are in brackets",

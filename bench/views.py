@@ -1,55 +1,64 @@
-"""Several views, each as it is stored: python -m bench.views [table] [flaws] [large]"""
+"""Several views, each as it is stored: python -m bench.views [table] [flaws] [cost] [large]"""
 
 from functools import partial
 
 import numpy as np
-from bench.report import accuracy, header, row, run_parts, timed
+from bench.measure import (
+    accuracy,
+    fit,
+    timed,
+)
+from bench.report import header, rounded, row, run_parts
 from tests.references.data import folder
 from tests.references.views import load_views, with_absent_samples
 
-from subspan import MultiViewSubspaceClustering, SubspaceClustering
+from subspan import MultiViewSubspaceClustering
 from subspan.datasets import load_mat
 
-SIX = ["handwritten", "100leaves", "msrcv1", "bbcsport", "ngs", "scene15"]
+SETS = {
+    "Handwritten digits": partial(load_views, "handwritten"),
+    "100 leaves": partial(load_views, "100leaves"),
+    "MSRC-v1": partial(load_views, "msrcv1"),
+    "BBC Sport": partial(load_views, "bbcsport"),
+    "Newsgroups": partial(load_views, "ngs"),
+    "Scene-15": partial(load_views, "scene15"),
+    "3-sources": lambda: load_mat(folder() / "mat/3-sources.mat", views=True),
+}
 
 
-def fit(views, y):
+def fit_views(views, y):
     return MultiViewSubspaceClustering(len(set(y)), random_state=0).fit(views)
 
 
-def report(title, columns, measure):
-    header(title, "Data", *columns)
-    results = []
-    for name in SIX:
-        results.append(measure(*load_views(name)))
-        row(name, *np.round(results[-1], 2))
-    row("Mean of the six", *np.mean(results, axis=0).round(2))
-    row("3-sources", *np.round(measure(*load_mat(folder() / "mat/3-sources.mat", views=True)), 2))
+def accuracies(y, *cases):
+    return rounded(accuracy(y, fit_views(views, y).labels_) for views in cases)
 
 
 def table():
-    def measure(views, y):
-        single = SubspaceClustering(len(set(y)), random_state=0)
-        alone = [timed(partial(single.fit_predict, X), 3) for X in views]
-        seconds, model = timed(partial(fit, views, y), 3)
-        best = max(accuracy(y, labels) for _, labels in alone)
-        return accuracy(y, model.labels_), best, seconds / sum(each for each, _ in alone)
-
-    report("Accuracy", ["All views", "Best view alone", "Time over that of each alone"], measure)
+    columns = "All views", "Best view alone", "30% absent from each view", "Those filled with means"
+    header("Accuracy in %", "Data", *columns)
+    for name, read in SETS.items():
+        views, y = read()
+        best = max(accuracy(y, fit(X, y).labels_) for X in views)
+        gappy = with_absent_samples(views)
+        means = [np.where(np.isnan(X), np.nanmean(X, axis=0), X) for X in gappy]
+        row(name, *accuracies(y, views), f"{best:.1f}", *accuracies(y, gappy, means))
 
 
 def flaws():
-    def measure(views, y):
-        noise, gappy = (
-            np.random.default_rng(0).normal(size=(len(y), 100)),
-            with_absent_samples(views),
-        )
-        means = [np.where(np.isnan(X), np.nanmean(X, axis=0), X) for X in gappy]
-        cases = [*views, noise], [1e6 * views[0], *views[1:]], gappy, means
-        return [accuracy(y, fit(case, y).labels_) for case in cases]
+    header("Accuracy in % with a flawed view", "Data", "A view of noise", "A view times 1e6")
+    for name, read in SETS.items():
+        views, y = read()
+        noise = np.random.default_rng(0).normal(size=(len(y), 100))
+        row(name, *accuracies(y, [*views, noise], [1e6 * views[0], *views[1:]]))
 
-    columns = ["A view of noise", "A view times 1e6", "30% absent", "Those filled with means"]
-    report("Accuracy with flawed views", columns, measure)
+
+def cost():
+    header("The time of a fit", "Data", "Over that of fitting each view alone")
+    for name, read in SETS.items():
+        views, y = read()
+        alone = sum(timed(partial(fit, X, y), 3)[0] for X in views)
+        row(name, f"{timed(partial(fit_views, views, y), 3)[0] / alone:.0%}")
 
 
 def large():
@@ -60,10 +69,10 @@ def large():
         views = [
             hidden @ rng.normal(size=(12, d)) + 4 * rng.normal(size=(n, d)) for d in (30, 60, 200)
         ]
-        seconds, model = timed(partial(fit, views, y))
-        alone = sum(timed(partial(SubspaceClustering(20).fit, X))[0] for X in views)
+        seconds, model = timed(partial(fit_views, views, y))
+        alone = sum(timed(partial(fit, X, y))[0] for X in views)
         row(f"{n:,}", f"{accuracy(y, model.labels_):.1f}", f"{seconds:.1f}", f"{alone:.1f}")
 
 
 if __name__ == "__main__":
-    run_parts(table, flaws, large)
+    run_parts(table, flaws, cost, large)
