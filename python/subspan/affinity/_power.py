@@ -48,7 +48,7 @@ class SVDM(_PowerAffinity):
     """The SVD method: ``W = |MMᵀ| ** (2 alpha)``.
 
     With ``coef_.T = UΣVᵀ``, M is ``U Σ^½`` with unit rows. Singular values below 1e-4 of the
-    largest are dropped.
+    largest are dropped. It costs a partial SVD, and n² times the rank.
 
     Parameters
     ----------
@@ -115,13 +115,16 @@ class SVDM(_PowerAffinity):
 class IPM(_PowerAffinity):
     """The inner product method: ``Wᵢⱼ = |cᵢ·cⱼ / (sᵢ sⱼ)| ** alpha``, with cᵢ row i of ``coef_``.
 
+    It costs n³, or n² times the rank if the coefficients are held as factors.
+
     Parameters
     ----------
     alpha : float, default 2
     top_k : int, optional
         First keeps each sample's largest coefficients, as `SSM` does.
     norm : {"cosine", "data"}, default "cosine"
-        sᵢ is ``‖cᵢ‖``, which makes the ratio a cosine, or ``‖xᵢ‖``, as Fu et al. print it.
+        sᵢ is ``‖cᵢ‖``, which makes the ratio a cosine, or ``‖xᵢ‖``, as Fu et al. print it. The
+        cosine is the default because it reaches their accuracy.
     clip : bool, default False
         Counts negative inner products as zero instead of by their magnitude.
     n_neighbors : int, "auto" or None, default "auto"

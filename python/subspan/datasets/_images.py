@@ -31,7 +31,8 @@ def load_image_folder(
 
     Hidden files, and files without an image's suffix, are passed over, and links are followed.
     Each page of a TIFF and each frame of an animation is a sample. A transparent image is put on
-    white, or on black if all that it shows is nearly white.
+    white, or on black if all that it shows is nearly white. An image with an EXIF tag is turned
+    upright. A damaged image is an error that names the file.
 
     Parameters
     ----------
@@ -47,8 +48,9 @@ def load_image_folder(
     -------
     X : ndarray of shape (n_samples, height * width)
         Grey levels in float32, row after row. They run from 0 to 255, or to 65535 for a grey file
-        of more than 8 bits. A grey TIFF of floats or 32-bit integers keeps its values. Resizing
-        stays within each image's own darkest and lightest level.
+        of more than 8 bits. A PGM with a lower maximum is stretched to that range. Of colour, or of
+        grey with alpha, Pillow reads only 8 bits. A grey TIFF of floats or 32-bit integers keeps
+        its values. Resizing is bicubic, and stays within each image's darkest and lightest level.
     y : ndarray of shape (n_samples,)
         The subfolders' names.
     """

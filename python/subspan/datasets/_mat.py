@@ -44,7 +44,8 @@ def load_mat(
 
     Variables are told apart by their shapes, not their names. The labels are the vector of whole
     numbers or strings, with repeats, that is as long as one axis of a matrix, and that axis holds
-    the samples. A Hopkins155 sequence gives each point's trajectory.
+    the samples. A Hopkins155 sequence gives each point's trajectory. Structs, cells, sparse
+    matrices and image stacks are read, but tables, ``string`` arrays and complex numbers are not.
 
     Parameters
     ----------
@@ -58,7 +59,8 @@ def load_mat(
         0 if the file has samples in rows, 1 if in columns, and -1 for a stack of images along the
         last axis. A file without labels needs it.
     views : bool, default False
-        Reads several views of the same samples, for `subspan.MultiViewSubspaceClustering`.
+        Reads several views of the same samples, for `subspan.MultiViewSubspaceClustering`. They are
+        the matrices of a cell, or else all that fit the labels.
 
     Returns
     -------

@@ -27,8 +27,8 @@ def affinity(
 ) -> Axes:
     """The graph with its samples ordered by cluster. Good clusters are blocks on the diagonal.
 
-    A large graph stays sparse, and a pixel shows the mean weight between two runs of samples. If
-    X was too large for memory, the graph is that of the rows `sample_indices_`.
+    A large graph is pooled to 320 pixels a side, each of which shows the mean weight between two
+    runs of samples. If X was too large for memory, the graph is that of the rows `sample_indices_`.
 
     Parameters
     ----------

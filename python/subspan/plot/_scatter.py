@@ -34,6 +34,9 @@ def scatter(
     The layout depends on the model alone, and at most 100,000 of its points are drawn. If X was too
     large for memory, they are among the rows `sample_indices_`.
 
+    Beyond 4,000 samples, t-SNE places about 4,000 and the others join their neighbours, so the
+    borders look sharper than they are. At most 100 groups are named.
+
     Parameters
     ----------
     model : fitted SubspaceClustering

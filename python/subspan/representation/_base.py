@@ -56,11 +56,12 @@ class Representation(Estimator, ABC):
     coef_ : ndarray or CSR array of shape (n_samples, n_samples)
         Row i represents sample i. Factors are multiplied out when this is first read.
     compact_coef_ : ndarray, CSR array or factors
-        The same matrix as the solver left it, which is what an affinity should be given.
+        The same matrix as the solver left it, which is what an affinity should be given. Dense
+        coefficients of float32 data are float32, but factorisations always run in float64.
     n_iter_ : int
         The iterations of an iterative method.
     objective_history_ : ndarray of shape (n_iter_,)
-        The objective after each of them.
+        The objective after each of them. A solver that stops short of its tolerance warns.
     """
 
     _rules: ClassVar[dict[str, Rule]]

@@ -15,7 +15,8 @@ class CIL2(Representation):
     """LSR under a correntropy loss: ``min Σ 2σ² (1 − exp(−e² / 2σ²)) + lam ‖C‖²``.
 
     The errors e are those of ``X ≈ coef_ @ X``, the diagonal is zero, and σ² is half the mean of
-    e². The loss is e² for small errors and stops growing for gross ones.
+    e². The loss is e² for small errors and stops growing for gross ones. The solver is
+    half-quadratic, and ends at a local minimum. `lam` absorbs the paper's factor 1/σ².
 
     Parameters
     ----------

@@ -16,7 +16,8 @@ class FSCNN(Representation):
     """Feature selection with a nuclear norm: ``min ½ ‖(X − CX) diag(p)‖² + lam ‖C‖_*``.
 
     The binary p selects the features that fit best, on which ``X ≈ coef_ @ X``. The solver
-    alternates between the exact C and the exact p, from all features to a local minimum.
+    alternates between the exact C and the exact p, from all features to a local minimum. The paper
+    uses ADMM instead.
 
     Parameters
     ----------

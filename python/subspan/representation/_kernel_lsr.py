@@ -31,6 +31,10 @@ class KernelLSR(Representation):
     ----------
     approximate_ : bool
         Whether the search for neighbours passed over some rows, as it does beyond a few thousand.
+
+    References
+    ----------
+    It is the kernel form of LSR that Fan et al.'s AutoSC searches over.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

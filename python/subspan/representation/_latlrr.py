@@ -15,7 +15,8 @@ from subspan.representation._base import STOP_RULES, Representation
 class LatLRR(Representation):
     """Latent LRR: ``min ‖C‖_* + ‖L‖_* + lam ‖E‖₁`` with ``X = CX + XL + E``, by ADMM.
 
-    ``X ≈ coef_ @ X + latent_``.
+    ``X ≈ coef_ @ X + latent_``. A large problem iterates in float32, for as long as that rounding
+    is below the tolerance.
 
     Parameters
     ----------

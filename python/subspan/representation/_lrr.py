@@ -109,6 +109,8 @@ class LRRSC(_LowRank):
         its default `max_iter`, and the papers' figures come from that point. Its
         result depends on the scale of X, so give `SubspaceClustering` ``normalize=False`` to
         repeat a paper. An X whose largest entry is outside 1e-6 to 1e6 is first scaled to about 1.
+        Its schedule is that of the first author's later code (GitHub's ``chenjie20/MLRR``), and it
+        is tested against those steps in NumPy. It warns at its cap only if `max_iter` is set.
 
     References
     ----------

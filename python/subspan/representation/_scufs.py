@@ -21,7 +21,6 @@ class SCUFS(SelectorMixin, Representation):
     L rebuilds the features from a few of them, R is `coef_`, and ``X ≈ coef_ @ dictionary_``.
     ψ is the correntropy loss ``Σ σ² (1 − exp(−e² / 2σ²))``, with σ² the mean of e². X is first
     scaled so that its rows' mean squared length is one, so no parameter depends on its scale.
-    The model is a poster's; the solver's details and the defaults are a reconstruction.
 
     It is also a scikit-learn feature selector. `SelectFromModel` would read `coef_`, so give it
     ``importance_getter="feature_scores_"``.
@@ -66,6 +65,24 @@ class SCUFS(SelectorMixin, Representation):
         ``exp(−e² / 2σ²)``, which is near zero where the data was taken for corrupted.
     objective_history_ : ndarray of shape (n_iter_,)
         At the first iteration's σ, since values at different σ cannot be compared.
+
+    Notes
+    -----
+    This is a reconstruction from a poster. The poster gives the model, with ``tr(LDLᵀ)`` as the
+    penalty on L, the cases `fixed`, and the solver's outline, which is half-quadratic weights
+    within an augmented Lagrangian. These choices are ours:
+
+    - D is the ℓ2,1 reweighting, so that L uses few features.
+    - σ², the scaling of X, and the defaults of `gamma` and `lam` are as above. `gamma` absorbs the
+      factor 1/σ². With q the leave-one-out noise of the cleanest 2% of the features and m the
+      median, its default is m/q², kept between 10 and 100.
+    - The Lagrangian's penalty starts at `gamma` and grows by a fifth. Each iteration also rescales
+      (L, R) to (cL, R/c) with the best c, which speeds convergence.
+    - The features are ranked by `feature_scores_`, and not by L's norms.
+    - The Laplacian is over the samples, as in `SMR`. The poster could also mean one over the
+      features, which did no better in a small trial.
+
+    A large problem iterates in float32, unless `tol` is below 1e-4.
 
     References
     ----------

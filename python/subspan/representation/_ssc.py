@@ -48,12 +48,15 @@ class SSC(PerSample):
     solver : {"auto", "active_set", "newton", "admm", "published"}, default "auto"
         ADMM solves every form, for up to 30,000 samples. Without E, the active-set solver is exact,
         far faster and holds no n x n matrix. Newton's method suits the affine form with a ridge
-        and few features. `solver_` tells which one ran.
+        and few features. `solver_` tells which one ran. On a large problem ADMM may iterate in
+        float32. On tall data it evaluates the objective at every tenth iteration, and the history
+        repeats the value in between.
 
         "published" takes the steps of the authors' code, which has Z or E but not both, and no
         ridge. It usually ends at its default `max_iter`, short of the optimum, and the
         papers' figures come from that point. Give `SubspaceClustering` ``normalize=False`` to
-        repeat a paper that uses raw data.
+        repeat a paper that uses raw data. It holds n x n matrices, and warns at its cap only if
+        `max_iter` is set.
     max_iter : int, optional
         By default 2000. The published solver takes 199 iterations, or 149 with E.
     tol : float, optional

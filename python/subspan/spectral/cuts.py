@@ -64,6 +64,9 @@ def refined_cut(
     A cluster's share is its part of the graph's volume. Its mass is its volume too, but less where
     the samples lie densely. There are exactly `n_clusters` clusters, given that many nodes.
 
+    The search needs no eigenvectors. It merges neighbours into ever coarser graphs, divides the
+    coarsest, and moves nodes between clusters on the way back. Several starts are then combined.
+
     Parameters
     ----------
     graph : CSR array
