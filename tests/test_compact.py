@@ -96,6 +96,14 @@ def test_transform_names_its_columns(answers):
     assert_array_equal(frame, answers.transform(X[:4]))
 
 
+def test_a_compact_model_keeps_the_output_setting():
+    fit = fitted(X[:200]).set_output(transform="pandas")
+    small = fit.compact()
+    pd.testing.assert_frame_equal(small.transform(X[:4]), fit.transform(X[:4]))
+    small.set_output(transform="default")
+    assert isinstance(fit.transform(X[:4]), pd.DataFrame)
+
+
 def test_odd_rows_score_low(answers):
     healthy = answers.score_samples(X[600:])
     other_subspace = subspaces(random_state=1)[0]

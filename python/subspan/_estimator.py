@@ -219,7 +219,10 @@ class SubspaceClustering(ClusterMixin, Answering):
         with settings(self.n_jobs, bool(self.verbose)):
             compact = Compact(answers.model, answers.completion)
         saved = Saved(compact, self.n_features_in_, vars(self).get("feature_names_in_"))
-        return SubspaceModel.from_parts(saved, self.n_jobs)
+        model = SubspaceModel.from_parts(saved, self.n_jobs)
+        # scikit-learn has no public call that reads what `set_output` was given.
+        model.set_output(**vars(self).get("_sklearn_output_config", {}))
+        return model
 
     def labels_at(self, n_clusters: int) -> Integers:
         """The fitted samples' labels for another number of clusters, from the same graph.
