@@ -223,8 +223,9 @@ def test_what_auto_chose_repeats_its_fit(n, monkeypatch):
 
 
 @pytest.mark.parametrize("n", [150, 600], ids=["whole", "after a trial"])
-@pytest.mark.parametrize("count", [None, "auto"])
-def test_auto_solves_nothing_twice(n, count, monkeypatch):
+@pytest.mark.parametrize("count", [None, 5, "auto"])
+@pytest.mark.parametrize("has_labels", [True, False])
+def test_auto_solves_nothing_twice(n, count, has_labels, monkeypatch):
     monkeypatch.setattr(constants, "TRIAL_ROWS", 300)
     solves, solve = Counter(), Representation.solved
 
@@ -234,7 +235,8 @@ def test_auto_solves_nothing_twice(n, count, monkeypatch):
 
     monkeypatch.setattr(Representation, "solved", counted)
     samples, y = make_subspaces(n, noise=0.1, random_state=0)
-    compare(samples, y, count, representations="auto", affinities=["ssm", "auto", "snn"])
+    methods = {"representations": "auto", "affinities": ["ssm", "auto", "snn"]}
+    compare(samples, y if has_labels else None, count, **methods, baselines=KMeans(3))
     assert set(solves.values()) == {1}
 
 
@@ -277,6 +279,16 @@ def test_without_labels_a_baseline_gets_its_quality():
     (row,) = compare(samples, None, 3, representations=[], baselines=KMeans(), n_seeds=1)
     expected = cluster_quality(samples, KMeans(3, random_state=0).fit_predict(samples))
     assert row["quality_mean"] == pytest.approx(expected)
+
+
+def test_a_methods_quality_does_not_depend_on_the_other_methods():
+    samples, _ = make_subspaces(300, 30, 3, 3, noise=0.1, n_outliers=60, random_state=0)
+    labels = SubspaceClustering(3, representation="lsr", affinity="sm", random_state=0).fit_predict(
+        samples
+    )
+    for stages in ["lsr"], ["lsr", "auto"]:
+        result = compare(samples, None, 3, representations=stages, affinities="sm", n_seeds=1)
+        assert result[0]["quality_mean"] == pytest.approx(cluster_quality(samples, labels))
 
 
 @pytest.mark.parametrize("container", [np.array, csr_array])

@@ -18,6 +18,7 @@ from subspan._graph.checks import check_ties
 from subspan._protocols import Solver
 from subspan._select.granularity import estimate_count
 from subspan._select.members import Members, find_members
+from subspan._select.profile import Profile
 
 
 class Problem:
@@ -54,38 +55,40 @@ class Problem:
             )
 
         # As in a fit, junk is by default set aside only where the representation is chosen.
-        screens_named = request.screen and (model.screen is True or request.outliers)
-        self._screens = {True: request.screen, False: screens_named}
-        screens = {self._screens[pairs.solver is None] for pairs in methods.pairs}
-        self._members: dict[bool, Members] = {}
-        for screen in sorted(screens or ({request.screen} if needs_rows else ()), reverse=True):
-            screened = self._members.get(True)
-            # A screen that found no junk has left the rows as they are without one.
-            is_same = screened is not None and screened.screen is None
-            self._members[screen] = (
-                self._members[True]
-                if is_same
-                else find_members(self.X, replace(request, screen=screen))
-            )
-        self._counted: Workspace | None = None
+        self._screens_named = request.screen and (model.screen is True or request.outliers)
+        self._request, self._members = request, dict[bool, Members]()
+        self._shared: Workspace | None = None
+        if needs_rows or any(pairs.solver is None for pairs in methods.pairs):
+            self._find_members(request.screen)
+        if any(pairs.solver is not None for pairs in methods.pairs):
+            self._find_members(self._screens_named)
+
         count = request.n_clusters
         if count is None:
-            members = self._members[max(self._members)]
-            self._counted = Workspace(members.preparer)
-            count, _ = estimate_count(self._counted, request, members.profile)
+            workspace, profile = self._of_the_default()
+            count, _ = estimate_count(workspace, request, profile)
         self.n_clusters: int = count
-        self._request = replace(request, n_clusters=count)
-        self.scorer: Scorer = (
-            Quality(self._members[max(self._members)]) if truth is None else Accuracy(truth)
-        )
+        self.scorer: Scorer = Quality(*self._of_the_default()) if truth is None else Accuracy(truth)
 
     def start(self, solver: Solver | None) -> tuple[Members, Workspace | None, Request]:
-        """For one representation. "auto" goes on from the solves that counted the clusters."""
-        return (
-            self._members[self._screens[solver is None]],
-            self._counted if solver is None else None,
-            replace(self._request, representation=solver),
-        )
+        """What one representation runs on. Without a workspace, it makes and frees its own."""
+        request = replace(self._request, n_clusters=self.n_clusters, representation=solver)
+        if solver is None:
+            return self._members[request.screen], self._shared, request
+        return self._members[self._screens_named], None, request
+
+    def _of_the_default(self) -> tuple[Workspace, Profile]:
+        """The count, the quality and "auto" solve the same candidates, so they share the solves."""
+        members = self._members[self._request.screen]
+        self._shared = self._shared or Workspace(members.preparer)
+        return self._shared, members.profile
+
+    def _find_members(self, screen: bool) -> None:
+        screened = self._members.get(True)
+        if screened is not None and screened.screen is None:  # It found no junk.
+            self._members[screen] = screened
+        elif screen not in self._members:
+            self._members[screen] = find_members(self.X, replace(self._request, screen=screen))
 
 
 def make_problems(

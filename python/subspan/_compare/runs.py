@@ -1,4 +1,4 @@
-"""Runs methods on one data set under each seed. A method that fails is reported in its row."""
+"""Runs methods on one data set under each seed. A method that fails gives its error."""
 
 import time
 from collections.abc import Callable
@@ -13,7 +13,6 @@ from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 from sklearn.pipeline import Pipeline
 
 from subspan._compare.methods import Clusterer, Names
-from subspan._compare.scorers import Scorer, figures
 from subspan._data.labels import encode_labels
 from subspan._fit.request import Request
 from subspan._fit.workspace import Workspace
@@ -25,63 +24,43 @@ from subspan._table import shown
 from subspan._types import Integers, Stored
 
 
-class Context(NamedTuple):
-    """What is the same for every method on a data set."""
-
-    dataset: str
-    n_clusters: int
-    seeds: range
-    scorer: Scorer
-
-
-class _Runs(NamedTuple):
-    """The labels of all rows under each seed."""
+class Runs(NamedTuple):
+    """One method's labels of all rows under each seed. There are none if it has an error."""
 
     labels: list[Integers]
     representation_seconds: float
     affinity_seconds: float
     chosen: str = ""
+    error: str = ""
 
 
-def rows_of_representation(
-    context: Context,
+def run_representation(
+    seeds: range,
     affinities: dict[Names, GraphBuilder | None],
     members: Members,
     workspace: Workspace | None,
     request: Request,
-) -> list[dict[str, object]]:
-    """One row for each affinity. They share the representation's solves."""
-    run = partial(_run_pair, context.seeds, members, workspace or Workspace(members.preparer), {})
-    return [
-        _row(context, names, partial(run, replace(request, affinity=affinity)))
-        for names, affinity in affinities.items()
-    ]
-
-
-def rows_of_baseline(
-    context: Context, names: Names, clusterer: Clusterer, X: Stored
-) -> list[dict[str, object]]:
-    """Its one row."""
-    return [_row(context, names, partial(_run_baseline, context, clusterer, X))]
-
-
-def _row(context: Context, names: Names, run: Callable[[], _Runs]) -> dict[str, object]:
-    try:
-        runs, error = run(), ""
-        scores = figures(context.scorer, runs.labels)
-    except Exception as failure:  # A caller's own stage or clusterer may raise anything.
-        runs, error = _Runs([], np.nan, np.nan), f"{type(failure).__name__}: {failure}"
-        scores = figures(context.scorer, [])
+) -> dict[Names, Runs]:
+    """With each of its affinities, which share its solves."""
+    run = partial(_run_pair, seeds, members, workspace or Workspace(members.preparer), {})
     return {
-        "dataset": context.dataset,
-        **names._asdict(),
-        **scores,
-        "representation_seconds": runs.representation_seconds,
-        "affinity_seconds": runs.affinity_seconds,
-        "n_clusters": context.n_clusters,
-        "chosen": runs.chosen,
-        "error": error,
+        names: _attempt(partial(run, replace(request, affinity=affinity)))
+        for names, affinity in affinities.items()
     }
+
+
+def run_baseline(
+    seeds: range, names: Names, clusterer: Clusterer, X: Stored, n_clusters: int
+) -> dict[Names, Runs]:
+    """On X as the caller gave it."""
+    return {names: _attempt(partial(_run_clusterer, seeds, clusterer, X, n_clusters))}
+
+
+def _attempt(run: Callable[[], Runs]) -> Runs:
+    try:
+        return run()
+    except Exception as failure:  # A caller's own stage or clusterer may raise anything.
+        return Runs([], np.nan, np.nan, error=f"{type(failure).__name__}: {failure}")
 
 
 def _run_pair(
@@ -90,7 +69,7 @@ def _run_pair(
     workspace: Workspace,
     chosen_before: dict[str, Solver],
     request: Request,
-) -> _Runs:
+) -> Runs:
     start, solving = time.perf_counter(), workspace.solver_seconds
     plan = make_plan(workspace, request, members.profile)
     if request.representation is None:
@@ -112,33 +91,33 @@ def _run_pair(
     rest = time.perf_counter() - start - (workspace.solver_seconds - solving)
     labels += map(labels_under, others)
     if request.representation is not None and request.affinity is not None:
-        return _Runs(labels, solution.seconds, rest)
+        return Runs(labels, solution.seconds, rest)
     chosen = plan.recipe.parameters()
     if plan.size < len(workspace.preparer.members):
         chosen["max_samples"] = plan.size
     if plan.seed is not None:
         chosen["random_state"] = plan.seed
     text = shown(", ".join(f"{name}={value!r}" for name, value in chosen.items()))
-    return _Runs(labels, solution.seconds, rest, text)
+    return Runs(labels, solution.seconds, rest, text)
 
 
-def _run_baseline(context: Context, clusterer: Clusterer, X: Stored) -> _Runs:
+def _run_clusterer(seeds: range, clusterer: Clusterer, X: Stored, n_clusters: int) -> Runs:
     """Each run gets its own copies of the clusterer and of X."""
     is_estimator = isinstance(clusterer, BaseEstimator)
     parameters = cast(Any, clusterer).get_params() if is_estimator else {}
     seeded = [name for name in parameters if name.rpartition("__")[2] == "random_state"]
     labels: list[Integers] = []
     start, seconds = time.perf_counter(), 0.0
-    for seed in context.seeds:
+    for seed in seeds:
         if labels and is_estimator and not seeded:
             labels.append(labels[0])
             continue
         model = clone(clusterer, safe=False)
         if is_estimator:
-            _ask_for(model.set_params(**dict.fromkeys(seeded, seed)), context.n_clusters)
+            _ask_for(model.set_params(**dict.fromkeys(seeded, seed)), n_clusters)
         labels.append(encode_labels(model.fit_predict(X.copy()), "Its result", X.shape[0]))
         seconds = seconds or time.perf_counter() - start
-    return _Runs(labels, seconds, 0.0)
+    return Runs(labels, seconds, 0.0)
 
 
 def _ask_for(model: Any, n_clusters: int) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from subspan._compare.comparison import STATISTICS
-from subspan._select.members import Members
+from subspan._fit.workspace import Workspace
+from subspan._select.profile import Profile
 from subspan._select.quality import QualityGraphs
 from subspan._types import Integers
 from subspan.metrics import clustering_accuracy
@@ -37,8 +38,9 @@ class Quality:
 
     metrics = ("quality",)
 
-    def __init__(self, members: Members) -> None:
-        self._graphs, self._distinct = QualityGraphs(members), members.preparer.samples.indices
+    def __init__(self, workspace: Workspace, profile: Profile) -> None:
+        self._graphs = QualityGraphs(workspace, profile)
+        self._distinct = workspace.preparer.samples.indices
 
     def scores(self, labels: Integers) -> list[float]:
         return [self._graphs.quality(labels[self._distinct])]

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from tqdm.auto import tqdm
 
 from subspan._compare.comparison import Comparison
-from subspan._compare.methods import Methods, parse_methods
+from subspan._compare.methods import Methods, Names, parse_methods
 from subspan._compare.problems import Problem, make_problems
-from subspan._compare.runs import Context, rows_of_baseline, rows_of_representation
+from subspan._compare.runs import Runs, run_baseline, run_representation
+from subspan._compare.scorers import figures
 from subspan._data.parameters import COUNT, FLAG, JOBS, check, draw_seed
 from subspan._runtime.workers import map_on_workers
 from subspan._types import MatrixLike, Seed
@@ -82,16 +83,31 @@ def compare(
     total = len(problems) * (len(methods.pairs) + len(methods.baselines))
     with tqdm(desc="Methods", total=total, disable=not verbose) as bar:
         while problems:  # A data set's prepared rows are freed before the next one's are made.
-            for part in map_on_workers(call, _tasks(problems.pop(0), methods, seeds), n_jobs):
-                rows += part
+            problem, found = problems.pop(0), dict[Names, Runs]()
+            for part in map_on_workers(call, _tasks(problem, methods, seeds), n_jobs):
+                found |= part
                 bar.update()
+            # Scoring comes last and stays here, so the quality's graphs are made once for all.
+            rows += [_row(problem, names, runs) for names, runs in found.items()]
     return Comparison(rows)
 
 
 def _tasks(problem: Problem, methods: Methods, seeds: range) -> Iterator[tuple[Any, ...]]:
-    """Each is a function that returns some rows, and its arguments."""
-    context = Context(problem.name, problem.n_clusters, seeds, problem.scorer)
+    """Each is a function that runs some methods, and its arguments."""
     for solver, affinities in methods.pairs:
-        yield rows_of_representation, context, affinities, *problem.start(solver)
+        yield run_representation, seeds, affinities, *problem.start(solver)
     for names, clusterer in methods.baselines.items():
-        yield rows_of_baseline, context, names, clusterer, problem.X
+        yield run_baseline, seeds, names, clusterer, problem.X, problem.n_clusters
+
+
+def _row(problem: Problem, names: Names, runs: Runs) -> dict[str, object]:
+    return {
+        "dataset": problem.name,
+        **names._asdict(),
+        **figures(problem.scorer, runs.labels),
+        "representation_seconds": runs.representation_seconds,
+        "affinity_seconds": runs.affinity_seconds,
+        "n_clusters": problem.n_clusters,
+        "chosen": runs.chosen,
+        "error": runs.error,
+    }

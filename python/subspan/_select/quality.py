@@ -11,25 +11,26 @@ from subspan._runtime.threads import map_on_threads, run
 from subspan._select import constants
 from subspan._select.candidates import Candidates, Family
 from subspan._select.criteria import cohesion
-from subspan._select.members import Members, find_members
-from subspan._select.profile import has_unusual_rows
+from subspan._select.members import find_members
+from subspan._select.profile import Profile, has_unusual_rows
 from subspan._select.trial import TRIAL_SEED, Trial
 from subspan._types import Integers, Stored
 
+# A graph, and the labels that a cut of it gave its nodes.
 _Reference = tuple[Graph, Integers]
 
 
 class QualityGraphs:
-    """See `subspan.metrics.cluster_quality`."""
+    """See `subspan.metrics.cluster_quality`. The workspace may hold solves of the default."""
 
-    def __init__(self, members: Members) -> None:
-        self._members = members
+    def __init__(self, workspace: Workspace, profile: Profile) -> None:
+        self._workspace, self._profile = workspace, profile
         self._references: dict[int, list[tuple[_Reference, _Reference]]] = {}
 
     def quality(self, labels: Integers) -> float:
         """For one label on each distinct row. Rows that were set aside do not count."""
         classes = np.zeros(len(labels), np.int32)
-        rows = self._members.preparer.members
+        rows = self._workspace.preparer.members
         found, classes[rows] = np.unique(labels[rows], return_inverse=True)
         if not 1 < len(found) < len(rows):
             return 0.0
@@ -44,7 +45,7 @@ class QualityGraphs:
 
     def _cut_afresh(self, n_clusters: int) -> list[tuple[_Reference, _Reference]]:
         """For each family, a cut of its graph, and another of its graph on a part of the rows."""
-        workspace, profile = Workspace(self._members.preparer), self._members.profile
+        workspace, profile = self._workspace, self._profile
         trial = Trial(workspace, open_request(), profile, n_clusters)
         candidates = Candidates(profile, open_request(), n_clusters, trial.size)
         families = (
@@ -72,7 +73,8 @@ class QualityGraphs:
 def quality_of(X: Stored, labels: Integers) -> float:
     """For one label on each row of X."""
     members = find_members(X, open_request())
-    return QualityGraphs(members).quality(labels[members.preparer.samples.indices])
+    graphs = QualityGraphs(Workspace(members.preparer), members.profile)
+    return graphs.quality(labels[members.preparer.samples.indices])
 
 
 def _agreement(reference: _Reference, classes: Integers) -> float:
