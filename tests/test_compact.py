@@ -17,6 +17,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from tests.planted import documents, fitted, subspaces
+from tests.references.data import with_random_gaps
 
 from subspan import SubspaceClustering, SubspaceModel
 from subspan.datasets import make_subspaces
@@ -182,6 +183,23 @@ def test_a_batch_of_junk_changes_nothing():
     small = fitted(samples, 3).compact()
     before = small.transform(samples)
     assert_array_equal(small.partial_fit(np.full((50, 5), 1e9)).transform(samples), before)
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [X, DIGITS[:900], documents(900)[0].toarray()],
+    ids=["subspaces", "digits", "documents"],
+)
+def test_junk_in_a_batch_is_not_learned_even_by_a_loaded_model(samples, tmp_path):
+    fitted(samples[:600]).compact().save(tmp_path / "model.npz")
+    clean, dirty = (SubspaceModel.load(tmp_path / "model.npz") for _ in range(2))
+    junk = np.random.default_rng(0).permuted(samples[:300], axis=1)
+    clean.partial_fit(samples[600:])
+    dirty.partial_fit(np.vstack([samples[600:], junk]))
+    assert_allclose(dirty.transform(junk), clean.transform(junk), atol=0.02)
+    gappy = with_random_gaps(samples[:100], 0.3)
+    assert_allclose(dirty.impute(gappy), clean.impute(gappy), atol=0.02 * samples.max())
+    assert dirty.predict(junk).min() == 0
 
 
 def test_top_features_are_the_words_of_each_topic():

@@ -50,8 +50,8 @@ class SubspaceModel(Answering):
         """Let each row of X join its likeliest cluster, and update the clusters.
 
         The label numbers, the scaling and the principal axes stay as they are, and no cluster is
-        added. The model's size is bounded, however many rows it sees. Unless the fit had
-        ``outliers=True``, junk is learned too, so leave out rows that `score_samples` finds odd.
+        added. The model's size is bounded, however many rows it sees. As in a fit, junk is left
+        out. That is a row which `score_samples` puts below -4, and which is far from every cluster.
 
         Parameters
         ----------

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from subspan._data.arrays import take_rows
 from subspan._data.completion import Completion, has_gaps
 from subspan._data.samples import map_blocks
 from subspan._model.model import Model
@@ -44,8 +45,11 @@ class Compact:
         return tempered(chances, self.model, self.completion, X) if has_gaps(X) else chances
 
     def updated(self, X: Stored) -> "Compact":
-        """With more rows taken in."""
-        return Compact(self.model.updated(self.filled(X)), self.completion.updated(X))
+        """With the rows of X taken in, but for junk."""
+        model, healthy = self.model.updated(self.filled(X))
+        if len(healthy) == 0:
+            return self
+        return Compact(model, self.completion.updated(take_rows(X, healthy)))
 
 
 def tempered(chances: Dense, model: Model, completion: Completion, X: Stored) -> Dense:

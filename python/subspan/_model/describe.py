@@ -66,9 +66,9 @@ def describe(
         others = others if len(others) else fold
         space, points = _fit_space(samples, rows[others], preparation)
         mixture = fit_mixture(points.values[rows[others]], own[others], sizes, shape)
-        points = Points(points.values[held_out], points.remainders[held_out])
+        points = points.take(held_out)
         nearest = mixture.nearest(points.values)
-        signs = space.signs(mixture, points, safe_lengths(samples.read(held_out)))
+        signs = space.signs(mixture, points, nearest.misfits, safe_lengths(samples.read(held_out)))
         return _Tried(
             positions[held_out], nearest.log_densities, distances(points, nearest.misfits), *signs
         )
@@ -81,7 +81,7 @@ def describe(
     limit = np.inf
     if marks_outliers:
         is_junk = ~is_member[positions] & ~samples.is_empty
-        junk = Points(points.values[is_junk], points.remainders[is_junk])
+        junk = points.take(is_junk)
         far = distances(junk, mixture.nearest(junk.values).misfits).min(axis=1)
         limit = _junk_distance(tried.distances.min(axis=1), far, np.sqrt(space.size))
     return Model(space, mixture, calibrate(tried.log_densities, chances), novelty, limit)

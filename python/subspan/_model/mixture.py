@@ -106,6 +106,16 @@ class Mixture:
         dimensions: Integers = np.diff(self._flats.starts) - 1
         return dimensions
 
+    @property
+    def spread(self) -> float:
+        """The root mean square distance of the mixture's points from their mean."""
+        centres, shares = (
+            np.array([g.centre for g in self.gaussians]),
+            self.counts / self.counts.sum(),
+        )
+        between = shares @ np.sum((centres - shares @ centres) ** 2, axis=1)
+        return float(np.sqrt(self._within.sum() + between))
+
     def least_misfits(self, points: Dense) -> Dense:
         """Each point's, under the parts' own noise and not that which best tells them apart."""
         misfits: Dense = self._with_own_noise.nearest(points).misfits.min(axis=1)
@@ -123,16 +133,15 @@ class Mixture:
         found = run(lambda: _core.nearest_parts(points.astype(float), self._flats, self.n_clusters))
         return found.misfits
 
-    def updated(self, points: Dense) -> "Mixture":
-        """Each point joins its likeliest part. A part that has enough rows is first split."""
-        mixture = self._split()
-        parts = mixture.nearest(points).parts
+    def absorbed(self, points: Dense, parts: Integers) -> "Mixture":
+        """With each point taken into its part."""
         gaussians, counts = absorb(
-            mixture.gaussians, mixture.counts, points.astype(float), parts, self.shape.rank
+            self.gaussians, self.counts, points.astype(float), parts, self.shape.rank
         )
-        return replace(mixture, gaussians=gaussians, counts=counts)
+        return replace(self, gaussians=gaussians, counts=counts)
 
-    def _split(self) -> "Mixture":
+    def split(self) -> "Mixture":
+        """With each part that has enough rows for two halved along its first direction."""
         gaussians, counts, clusters = [*self.gaussians], [*self.counts], [*self.clusters]
         for part in np.argsort(-self.counts, kind="stable"):
             centre, loadings, noise = gaussians[part]
