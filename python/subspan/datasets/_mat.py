@@ -84,23 +84,21 @@ def load_mat(
         raise ValueError(f"variable must be one name unless views=True, not {variable!r}.")
     if variable is None and labels in (None, "s") and sample_axis is None and file.is_motion():
         return file.trajectories(), file.labels("s")
+    return _read_matrix(file, variable, labels, sample_axis)
 
+
+def _read_matrix(
+    file: MatFile,
+    variable: str | None,
+    labels: str | Literal[False] | None,
+    sample_axis: int | None,
+) -> tuple[Matrix, NDArray[Any] | None]:
     vectors = [] if labels is False else file.label_names(labels)
-    name = file.sample_name(variable, vectors)
-    samples = file.variables[name]
-    axes = list(range(samples.ndim))
-    if sample_axis is not None:
-        if sample_axis not in range(-samples.ndim, samples.ndim):
-            file.refuse(f"sample_axis={sample_axis!r} is not an axis of {name!r}")
-        axes = [axes[sample_axis]]
-    fitting = [v for v in vectors if len(file.labels(v)) in [samples.shape[a] for a in axes]]
+    name = _matrix_name(file, variable, vectors)
+    samples, axes = file.variables[name], file.sample_axes(name, sample_axis)
+    fitting = file.fitting_labels(vectors, [samples.shape[axis] for axis in axes], repr(name))
     if len(fitting) > 1:
         file.refuse(f"The labels could be any of {fitting}. Name them with the argument labels")
-    if vectors and not fitting:
-        file.refuse(
-            f"The length of {' and '.join(map(repr, vectors))} is not the number of samples in "
-            f"{name!r}. Check variable and sample_axis, or pass labels=False"
-        )
     y = file.labels(fitting[0]) if fitting else None
     axes = [axis for axis in axes if y is None or samples.shape[axis] == len(y)]
     if len(axes) > 1:
@@ -109,6 +107,19 @@ def load_mat(
             "rows, 1 for columns or -1 for the last axis"
         )
     return in_rows(samples, axes[0]), y
+
+
+def _matrix_name(file: MatFile, chosen: str | None, vectors: list[str]) -> str:
+    if chosen is not None:
+        if chosen not in file.variables or file.variables[chosen].dtype.kind == "U":
+            file.refuse(f"variable={chosen!r} is not a numeric array in the file")
+        return chosen
+    names = file.matrix_names(vectors)
+    if len(names) != 1:
+        cause = f"could be any of {names}" if names else "are in no matrix"
+        others = ", or pass views=True for all" * bool(names)
+        file.refuse(f"The samples {cause}. Name them with the argument variable{others}")
+    return names[0]
 
 
 def load_hopkins155(folder: str | PathLike[str]) -> dict[str, tuple[Dense, NDArray[Any]]]:

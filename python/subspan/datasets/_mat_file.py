@@ -1,5 +1,6 @@
 """What a MATLAB file's variables may be, by their shapes and values."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -54,21 +55,34 @@ class MatFile:
         found = {name: self.labels(name) for name in vectors}
         return [n for n, y in found.items() if y.dtype.kind != "f" and len(np.unique(y)) < len(y)]
 
-    def sample_name(self, chosen: str | None, vectors: list[str]) -> str:
-        numeric = {n: v for n, v in self.variables.items() if v.dtype.kind != "U"}
-        if chosen is not None:
-            if chosen not in numeric:
-                self.refuse(f"variable={chosen!r} is not a numeric array in the file")
-            return chosen
-        matrices = [name for name, value in numeric.items() if long_axes(value) > 1]
+    def fitting_labels(self, vectors: list[str], lengths: Collection[int], owner: str) -> list[str]:
+        """Those of the vectors that have one of these lengths, which are those of `owner`."""
+        fitting = [name for name in vectors if len(self.labels(name)) in lengths]
+        if vectors and not fitting:
+            self.refuse(
+                f"The length of {' and '.join(map(repr, vectors))} is not the number of samples in "
+                f"{owner}. Check variable and sample_axis, or pass labels=False"
+            )
+        return fitting
+
+    def matrix_names(self, vectors: list[str]) -> list[str]:
+        """The numeric matrices with an axis as long as one of the vectors, or else all of them."""
         lengths = {len(self.labels(name)) for name in vectors}
-        labelled = [name for name in matrices if lengths & set(numeric[name].shape)]
-        names = labelled or matrices
-        if len(names) != 1:
-            cause = f"could be any of {names}" if names else "are in no matrix"
-            others = ", or pass views=True for all" * bool(names)
-            self.refuse(f"The samples {cause}. Name them with the argument variable{others}")
-        return names[0]
+        shapes = {
+            name: value.shape
+            for name, value in self.variables.items()
+            if value.dtype.kind != "U" and long_axes(value) > 1
+        }
+        return [name for name, shape in shapes.items() if lengths & {*shape}] or [*shapes]
+
+    def sample_axes(self, name: str, chosen: int | None) -> list[int]:
+        """The axes of a variable along which the samples may lie."""
+        n_axes = self.variables[name].ndim
+        if chosen is None:
+            return [*range(n_axes)]
+        if chosen not in range(-n_axes, n_axes):
+            self.refuse(f"sample_axis={chosen!r} is not an axis of {name!r}")
+        return [chosen % n_axes]
 
 
 def long_axes(value: Any) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import matfile_version
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, issparse
 
 from subspan._runtime.extras import needs_extra
 from subspan.datasets._mat_tags import check_tags
@@ -41,7 +41,8 @@ def _flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         for field, part in value.items():
             yield from _flatten(f"{name}.{field}", part)
     elif not isinstance(value, np.ndarray):
-        if hasattr(value, "nnz") and value.dtype.kind != "c":
+        is_sparse: bool = issparse(value)
+        if is_sparse and value.dtype.kind != "c":
             _check_indices(name, value)
             yield name, value
     elif value.dtype.names:

@@ -21,23 +21,14 @@ def read_views(
     vectors = [] if labels is False else file.label_names(labels)
     names = _view_names(file, variable, vectors)
     shapes = {name: file.variables[name].shape for name in names}
-    for name, shape in shapes.items():
-        if sample_axis is not None and sample_axis not in range(-len(shape), len(shape)):
-            file.refuse(f"sample_axis={sample_axis!r} is not an axis of {name!r}")
-    lengths = set.intersection(
-        *({*shape} if sample_axis is None else {shape[sample_axis]} for shape in shapes.values())
-    )
+    axes = {name: file.sample_axes(name, sample_axis) for name in names}
+    lengths = set.intersection(*({shapes[name][axis] for axis in axes[name]} for name in names))
     if not lengths:
         file.refuse(f"The views {names} differ in length. Check variable and sample_axis")
     y = _labels(file, [name for name in vectors if name not in names], lengths)
     lengths = lengths if y is None else {len(y)}
 
-    axes = {
-        name: [axis for axis, length in enumerate(shape) if length in lengths]
-        if sample_axis is None
-        else [sample_axis % len(shape)]
-        for name, shape in shapes.items()
-    }
+    axes = {name: [axis for axis in axes[name] if shapes[name][axis] in lengths] for name in names}
     # A square view, such as a matrix of links, lies as the others do.
     usual = {found[0] for found in axes.values() if len(found) == 1}
     for name, found in axes.items():
@@ -62,9 +53,7 @@ def _view_names(file: MatFile, chosen: str | Sequence[str] | None, vectors: list
     elif chosen is not None:
         names = [*chosen] if all(name in numeric for name in chosen) else []
     else:
-        lengths = {len(file.labels(name)) for name in vectors}
-        matrices = [name for name, value in numeric.items() if long_axes(value) > 1]
-        names = [name for name in matrices if lengths & {*numeric[name].shape}] or matrices
+        names = file.matrix_names(vectors)
         holders = [*dict.fromkeys(_holder(name) for name in names if name.endswith("}"))]
         if len(holders) > 1:
             file.refuse(
@@ -93,12 +82,7 @@ def _holder(name: str) -> str:
 
 def _labels(file: MatFile, vectors: list[str], lengths: set[int]) -> NDArray[Any] | None:
     """Many files repeat the labels for each view."""
-    fitting = {name: y for name in vectors if len(y := file.labels(name)) in lengths}
-    if vectors and not fitting:
-        file.refuse(
-            f"The length of {' and '.join(map(repr, vectors))} is not the number of samples in the "
-            "views. Check variable and sample_axis, or pass labels=False"
-        )
+    fitting = {n: file.labels(n) for n in file.fitting_labels(vectors, lengths, "the views")}
     first = next(iter(fitting.values()), None)
     if first is not None and not all(np.array_equal(y, first) for y in fitting.values()):
         file.refuse(f"The labels could be any of {[*fitting]}. Name them with the argument labels")
