@@ -263,3 +263,16 @@ def test_missing_pixels_are_blank(ax):
     image = picture(plot.clusters(holed, Y, (3, 4), 1, ax=ax))
     assert_array_equal(np.flatnonzero(np.ma.getmaskarray(image[:3])), [5])
     assert (image.min(), image.max()) == (0, 1)
+
+
+@pytest.mark.parametrize("draw", [plot.affinity, plot.eigengap, plot.scatter])
+def test_a_model_with_no_graph_is_refused_by_name(draw, model):
+    for other in model.compact(), KMeans(3, n_init=1).fit(X):
+        with pytest.raises(ValueError, match=f"A {type(other).__name__} has no graph"):
+            draw(other)
+
+
+@pytest.mark.parametrize("image_shape", [(3.0, 4.0), ("3", "4")])
+def test_an_image_shape_must_be_integers(image_shape):
+    with pytest.raises(ValueError, match=r"image_shape=.*as integers"):
+        plot.clusters(X, Y, image_shape)

@@ -21,7 +21,7 @@ def heatmap(comparison: Comparison, metric: str | None = None, ax: Axes | None =
     """
     metric = metric or comparison.metric
     rows, columns, values = _grid(comparison, metric)
-    down, across = _axes(comparison)
+    down, across = _axis_titles(comparison)
     ax = axes_or_new(ax, (3 + 0.9 * len(columns), 1.5 + 0.5 * len(rows)))
     image = ax.imshow(values, "viridis", aspect="auto")
     ax.figure.colorbar(image, ax=ax, label=title(metric))
@@ -51,7 +51,7 @@ def bars(comparison: Comparison, metric: str | None = None, ax: Axes | None = No
     """
     metric = metric or comparison.metric
     rows, columns, values = _grid(comparison, metric)
-    down, across = _axes(comparison)
+    down, across = _axis_titles(comparison)
     spread = comparison.grid(metric.replace("_mean", "_std"))[2] if "_mean" in metric else None
     ax = axes_or_new(ax, (max(6, 2 + 0.25 * values.size), 3.8))
     width, groups = 0.8 / len(columns), []
@@ -77,7 +77,7 @@ def _grid(comparison: Comparison, metric: str) -> tuple[list[str], list[str], De
     return rows, columns, values
 
 
-def _axes(comparison: Comparison) -> tuple[str, str]:
+def _axis_titles(comparison: Comparison) -> tuple[str, str]:
     return ("Representation", "Affinity") if comparison.is_crossed else ("Method", "Data set")
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from subspan._data.parameters import COUNT, check
 from subspan._estimator import SubspaceClustering
 from subspan.plot._images import draw_tiles
-from subspan.plot._shared import axes_or_new, fitted, plain
+from subspan.plot._shared import axes_or_new, plain, stage_attribute
 
 
 def feature_scores(
@@ -41,7 +41,7 @@ def feature_scores(
         The most features in a ranking.
     """
     count = check("count", count, COUNT)
-    scores = fitted(model, "feature_scores_", "a fitted SCUFS")
+    scores = stage_attribute(model, "feature_scores_", "a fitted SCUFS")
     if image_shape is not None:
         return draw_tiles([scores[None]], image_shape, order, "viridis", "Feature score", ax)
     has_axes = isinstance(model, SubspaceClustering) and model.best_params_["n_components"]

@@ -7,13 +7,20 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator
 
 from subspan._data.arrays import dense, selection
 from subspan._data.checks import check_square
 from subspan._data.parameters import COUNT, NONE, check
 from subspan._types import MatrixLike
-from subspan.plot._shared import Clustering, axes_or_new, check_labels, fitted, graph_of
+from subspan.plot._shared import (
+    Clustering,
+    axes_or_new,
+    check_clustering,
+    check_labels,
+    graph_of,
+    stage_attribute,
+)
 from subspan.spectral import embed
 
 _MOST_PIXELS = 320
@@ -37,7 +44,7 @@ def affinity(
         The default is the model's. A bare graph without labels keeps its order.
     ax : Axes, optional
     """
-    if isinstance(model, Clustering):
+    if isinstance(model, BaseEstimator):
         weights, rows, own = graph_of(model)
         given = own if labels is None else check_labels(labels, len(own))
         return affinity(weights, given[rows], ax)
@@ -75,7 +82,7 @@ def eigengap(model: Clustering, count: int | None = None, ax: Axes | None = None
     ax : Axes, optional
     """
     check("count", count, COUNT | NONE)
-    check_is_fitted(model, "labels_")
+    check_clustering(model)
     k, graph = model.n_clusters_, model.fitted_graph_
     values = 1 - embed(graph, min(count or 2 * k + 5, graph.shape[0]), model.self_loops).values
     ax = axes_or_new(ax, (5.6, 3.6))
@@ -97,7 +104,7 @@ def convergence(model: Any, ax: Axes | None = None, label: str | None = None) ->
     label : str, optional
         The line's name in a legend.
     """
-    history = fitted(model, "objective_history_", "a fitted iterative representation")
+    history = stage_attribute(model, "objective_history_", "a fitted iterative representation")
     ax = axes_or_new(ax, (5.6, 3.6))
     ax.plot(np.arange(len(history)) + 1, history, ".-" if len(history) < 60 else "-", label=label)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -14,7 +14,7 @@ from subspan._data.checks import check_stored
 from subspan._data.parameters import COUNT, check
 from subspan._data.samples import read
 from subspan._types import Dense, MatrixLike
-from subspan.plot._shared import axes_or_new, check_labels, fitted, plain
+from subspan.plot._shared import axes_or_new, check_labels, plain, stage_attribute
 
 _MEMBERS_COMPARED = 2000
 _WEIGHTS_SHOWN = 24
@@ -95,7 +95,7 @@ def weights(
         "F" is for images that MATLAB flattened, column by column.
     ax : Axes, optional
     """
-    values = np.atleast_2d(fitted(model, "weights_", "a fitted SCUFS or CIL2"))
+    values = np.atleast_2d(stage_attribute(model, "weights_", "a fitted SCUFS or CIL2"))
     chosen = values.sum(axis=1).argsort()[:_WEIGHTS_SHOWN] if samples is None else np.ravel(samples)
     if len(chosen) == 0 or chosen.dtype.kind not in "iu" or np.abs(chosen).max() >= len(values):
         raise ValueError(f"samples must be some indices below {len(values)}, not {samples!r}.")
@@ -112,8 +112,12 @@ def draw_tiles(
     ax: Axes | None,
 ) -> Axes:
     """Draw rows of flat images as one picture, a pixel apart, with a colour bar named `scale`."""
-    if np.shape(shape) != (2,) or min(shape) < 1 or math.prod(shape) != rows[0].shape[1]:
-        raise ValueError(f"image_shape={shape!r} does not hold {rows[0].shape[1]} features.")
+    is_pair = np.shape(shape) == (2,) and np.asarray(shape).dtype.kind in "iu"
+    if not is_pair or min(shape) < 1 or math.prod(shape) != rows[0].shape[1]:
+        raise ValueError(
+            f"image_shape={shape!r} does not hold {rows[0].shape[1]} features. It must be the "
+            "height and the width, as integers."
+        )
     height, width = shape
     tiles = np.full((len(rows), height + 1, max(map(len, rows)), width + 1), np.nan)
     for line, images in zip(tiles, rows, strict=True):

@@ -24,9 +24,19 @@ class ModelGraph(NamedTuple):
     labels: Integers
 
 
+def check_clustering(model: object) -> None:
+    """Refuse anything but a fitted estimator of ours, since nothing else has a graph."""
+    if not isinstance(model, Clustering):
+        raise ValueError(
+            f"A {type(model).__name__} has no graph to draw. Pass a fitted SubspaceClustering or "
+            "MultiViewSubspaceClustering."
+        )
+    check_is_fitted(model, "labels_")
+
+
 def graph_of(model: Clustering) -> ModelGraph:
     """The graph of all samples, or of those that were fitted if X was too large for memory."""
-    check_is_fitted(model, "labels_")
+    check_clustering(model)
     labels = np.asarray(model.labels_)
     try:
         return ModelGraph(model.affinity_matrix_, slice(None), labels)
@@ -48,7 +58,7 @@ def plain(name: object) -> str:
     return shown(name).replace("$", r"\$")
 
 
-def fitted(model: object, attribute: str, who_has_it: str) -> Any:
+def stage_attribute(model: object, attribute: str, who_has_it: str) -> Any:
     """An attribute of a fitted representation, or of the one within a fitted estimator."""
     stage = model.representation_ if isinstance(model, SubspaceClustering) else model
     if not hasattr(stage, attribute):
