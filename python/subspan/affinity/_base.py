@@ -57,8 +57,7 @@ class Affinity(Estimator, ABC):
 
     def selection(self) -> Selection | None:
         """The coefficients of each sample that matter, unless all do."""
-        kept = self._selection()
-        return None if kept is None else Selection(*kept)
+        return None
 
     def check_size(self, n: int, sparse_coef: bool) -> None:
         """Refuse bad parameters, or a graph that cannot fit in memory."""
@@ -75,10 +74,6 @@ class Affinity(Estimator, ABC):
         self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
     ) -> Matrix:
         """The graph of checked coefficients."""
-
-    def _selection(self) -> tuple[int, bool] | None:
-        """If only each sample's largest coefficients matter: how many, and whether by magnitude."""
-        return None
 
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return not sparse_coef

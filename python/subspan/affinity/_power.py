@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from subspan import _core
 from subspan._data.arrays import entries, in_safe_range, row_lengths
 from subspan._data.checks import check_samples
-from subspan._data.coefficients import Factored
+from subspan._data.coefficients import Factored, Selection
 from subspan._data.parameters import AUTO, COUNT, FLAG, NONE, POSITIVE, Rule, one_of
 from subspan._runtime.memory import require_memory
 from subspan._types import Dense, Matrix, MatrixLike
@@ -40,8 +40,8 @@ class _PowerAffinity(Affinity):
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return self._neighbors(n) == 0
 
-    def _selection(self) -> tuple[int, bool] | None:
-        return None if self.top_k is None else (int(self.top_k), True)
+    def selection(self) -> Selection | None:
+        return None if self.top_k is None else Selection(int(self.top_k), by_magnitude=True)
 
 
 class SVDM(_PowerAffinity):

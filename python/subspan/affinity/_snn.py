@@ -1,7 +1,7 @@
 from typing import ClassVar, cast
 
 from subspan import _core
-from subspan._data.coefficients import Factored
+from subspan._data.coefficients import Factored, Selection
 from subspan._data.parameters import COUNT, FLAG, Rule
 from subspan._types import Matrix, MatrixLike, Sparse
 from subspan.affinity._base import Affinity
@@ -33,8 +33,8 @@ class SNN(Affinity):
         self.n_neighbors = n_neighbors
         self.positive = positive
 
-    def _selection(self) -> tuple[int, bool]:
-        return int(self.k), not self.positive
+    def selection(self) -> Selection:
+        return Selection(int(self.k), by_magnitude=not self.positive)
 
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return 4 * max(int(self.k), int(self.n_neighbors)) > n

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from subspan import _core
-from subspan._data.coefficients import Factored
+from subspan._data.coefficients import Factored, Selection
 from subspan._data.parameters import COUNT, FLAG, SHARE, Rule, one_of
 from subspan._types import Matrix, MatrixLike
 from subspan.affinity._base import Affinity
@@ -41,8 +41,8 @@ class SSM(Affinity):
         self.positive = positive
         self.norm = norm
 
-    def _selection(self) -> tuple[int, bool]:
-        return int(self.k), not self.positive
+    def selection(self) -> Selection:
+        return Selection(int(self.k), by_magnitude=not self.positive)
 
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return not sparse_coef and 4 * int(self.k) > n

@@ -79,6 +79,7 @@ class Representation(Estimator, ABC):
         """
         samples = check_samples(X, self)
         if not (self._reads_features or isinstance(samples, np.ndarray)):
+            # Empty columns change no coefficient, and what is left may be faster as a dense array.
             if 2 * len(used := used_columns(samples)) < samples.shape[1]:
                 samples = take_columns(samples, used)
             if 4 * samples.size > samples.shape[0] * samples.shape[1]:
@@ -213,7 +214,7 @@ class Representation(Estimator, ABC):
         if weight is None:
             return default
         scaled = float(weight)
-        for _ in range(abs(power)):
+        for _ in range(abs(power)):  # `unit**power` alone could overflow.
             scaled = scaled * unit if power > 0 else scaled / unit
         if not 1e-100 < scaled < 1e100:
             raise ValueError(

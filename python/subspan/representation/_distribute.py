@@ -24,7 +24,8 @@ def solve_samples(
 ) -> Solution:
     """Run one of the core's per-sample solvers on the first n rows of X.
 
-    It runs here, on the core's threads, unless `joblib.parallel_config` names other processes.
+    It runs here, on the core's threads, unless `joblib.parallel_config` names other processes. The
+    solver travels by its name in the core, as pybind11 2 cannot pickle its functions.
     """
     workers = process_count()
     if workers == 1:

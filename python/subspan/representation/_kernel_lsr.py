@@ -14,7 +14,8 @@ class KernelLSR(Representation):
     """LSR in a Gaussian kernel's feature space: ``min ‖φ(X) − Cφ(X)‖² + lam ‖C‖²``.
 
     It suits clusters that are curved, such as digits and poses. The diagonal is zero, and
-    ``φ(X) ≈ coef_ @ φ(X)``. No parameter depends on the scale of X.
+    ``φ(X) ≈ coef_ @ φ(X)``. No parameter depends on the scale of X. The method is from Fan et
+    al.'s AutoSC.
 
     Parameters
     ----------
@@ -31,10 +32,6 @@ class KernelLSR(Representation):
     ----------
     approximate_ : bool
         Whether the search for neighbours passed over some rows, as it does beyond a few thousand.
-
-    References
-    ----------
-    It is the kernel form of LSR that Fan et al.'s AutoSC searches over.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

@@ -142,6 +142,7 @@ class SSC(PerSample):
             return self.solver
         if self.alpha_outliers is not None:
             return "admm"
+        # A ridge spreads each sample's weight over many others, which slows the active set.
         has_large_supports = self.affine and self._ridge() >= 0.05
         return "newton" if has_large_supports and d <= 256 and n * d <= 1e6 else "active_set"
 

@@ -22,7 +22,7 @@ from subspan._types import Dense, Integers, Matrix, Sparse
 # objects, digits, cells, text and spectra. A higher toll splits and merges classes to even out
 # their sizes, and a lower one gives clusters to groups of strays.
 TOLL = 0.07
-FEWER_COMPONENTS = "Ask for fewer, or use SubspaceClustering with refine=True, which needs none."
+_FEWER_COMPONENTS = "Ask for fewer, or use SubspaceClustering with refine=True, which needs none."
 
 
 class Cut(NamedTuple):
@@ -163,7 +163,7 @@ def eigenvectors(graph: Matrix, count: int, self_loops: bool = False) -> Eigenve
     n, block = graph.shape[0], count + count // 4 + 12
     # The solver holds about five blocks of vectors, their overlaps, and the normalised graph.
     size = 8 * block * (5 * n + 6 * block) + entries(graph).nbytes
-    require_memory(size, f"An embedding in {count:,} components", n, FEWER_COMPONENTS)
+    require_memory(size, f"An embedding in {count:,} components", n, _FEWER_COMPONENTS)
     found = _core.spectral_embedding(graph, count, self_loops)
     return Eigenvectors(found.values, found.vectors, found.converged)
 
@@ -187,6 +187,6 @@ def cluster_directions(
     n, width = vectors.shape
     # The points in float64 and at unit length, and the centres and labels of up to 64 runs.
     floats = 2 * n * width + min(restarts, 64) * (2 * n_clusters * width + n)
-    require_memory(8 * floats, f"k-means on {width:,} components", n, FEWER_COMPONENTS)
+    require_memory(8 * floats, f"k-means on {width:,} components", n, _FEWER_COMPONENTS)
     points = dense(vectors, np.float64)
     return run(lambda: _core.cluster_directions(points, n_clusters, restarts, seed), "k-means")
