@@ -8,10 +8,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import orth, subspace_angles
 from scipy.sparse import csr_array
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler
+from tests.planted import fitted
 
 from subspan import SubspaceClustering
 from subspan.datasets import make_subspaces
@@ -87,6 +89,23 @@ def test_answers_do_not_read_the_callers_array_later():
     model.fit(samples)
     samples[:] = 0
     assert_allclose(model.outlier_scores_, other.fit(X).outlier_scores_)
+
+
+@pytest.mark.parametrize("affinity", ["auto", "precomputed"])
+def test_renumbering_the_labels_in_place_changes_no_answer(affinity):
+    samples = X if affinity == "auto" else (X @ X.T) ** 4
+    model, other = (fitted(samples, 3, affinity=affinity) for _ in range(2))
+    model.labels_ += 1
+    assert_array_equal(model.predict_proba(samples), other.predict_proba(samples))
+    assert_array_equal(model.confidence_, other.confidence_)
+
+
+def test_a_refit_that_fails_leaves_the_estimator_unfitted():
+    model = fitted(X, 3)
+    with pytest.raises(ValueError, match="n_samples=2"):
+        model.fit(X[:2, :4])
+    with pytest.raises(NotFittedError):
+        model.predict(X[:, :4])
 
 
 def test_pickle_and_joblib(tmp_path):

@@ -242,6 +242,8 @@ def test_clear_errors(answers):
         answers.transform(np.full((1, 30), np.inf))
     with pytest.raises(ValueError, match=r"adata\.X"):
         answers.predict(AnnData())
+    with pytest.raises(ValueError, match="n_jobs"):
+        fitted(X[:99]).compact().set_params(n_jobs=0).predict(X)
     with pytest.raises(TypeError, match="compact"):
         SubspaceModel().fit(X)
     for unfitted in SubspaceModel().predict, SubspaceClustering().score_samples:

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from subspan._answers import Answering
 from subspan._data import large
 from subspan._data.checks import check_stored
+from subspan._data.parameters import JOBS, check
 from subspan._model.compact import Compact
 from subspan._model.storage import Saved, load_model, save_model
 from subspan._runtime.threads import settings
@@ -96,4 +97,5 @@ class SubspaceModel(Answering):
         if "n_clusters_" not in vars(self):
             advice = "This %(name)s is empty. Get one from SubspaceClustering.compact or from load."
             check_is_fitted(self, "n_clusters_", msg=advice)
+        check("n_jobs", self.n_jobs, JOBS)
         return self._compact

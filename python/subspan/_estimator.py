@@ -168,15 +168,16 @@ class SubspaceClustering(ClusterMixin, Answering):
         y : ignored
         """
         request, seed = self._request(), draw_seed(self.random_state)
+        # A fit that fails must not leave an earlier one behind, with the new X's features.
+        for name in [name for name in vars(self) if name.endswith("_") or name == "_fit"]:
+            delattr(self, name)
         with settings(self.n_jobs, bool(self.verbose)):
             fit = self._fit = self._fit_any(X, request, seed)
         self.labels_, self.n_clusters_ = fit.labels, fit.n_clusters
         self.sample_indices_, self.approximate_ = fit.sample_indices, fit.is_approximate
         self.candidates_, self.count_evidence_ = fit.candidates, fit.count_evidence
         self.best_params_ = fit.parameters
-        if fit.affinity is None:
-            vars(self).pop("affinity_", None)  # It would be that of an earlier fit.
-        else:
+        if fit.affinity is not None:
             self.affinity_ = fit.affinity
         if request.n_clusters is not None and self.n_clusters_ < request.n_clusters:
             warnings.warn(

@@ -29,6 +29,8 @@ class Fit:
 
     Attributes
     ----------
+    labels : ndarray or Dask array
+        They are the caller's to change, so no answer reads them.
     diagnostics : Diagnostics or GraphClusters
         Of the rows that the fit saw.
     answers : Answers or GraphClusters
@@ -84,7 +86,7 @@ def fit_rows(X: Stored, request: Request, seed: int) -> Fit:
     seed = seed if plan.seed is None else plan.seed
     clusters = Clusters(workspace, members, plan, request, seed)
 
-    affinity = plan.recipe.affinity.as_given()
+    labels, affinity = clusters.labels(), plan.recipe.affinity.as_given()
     is_subset = plan.size < len(members.preparer.members)
     parameters = plan.recipe.parameters() | {
         "affinity": clone(affinity, safe=False),
@@ -95,8 +97,8 @@ def fit_rows(X: Stored, request: Request, seed: int) -> Fit:
     if request.n_clusters is None:
         parameters["n_clusters"] = plan.n_clusters
     return Fit(
-        labels=clusters.labels,
-        n_clusters=int(clusters.labels.max()) + 1,
+        labels=labels,
+        n_clusters=int(labels.max()) + 1,
         sample_indices=clusters.sample_indices,
         parameters=parameters,
         candidates=plan.candidates,
@@ -132,7 +134,7 @@ def fit_graph(ties: Matrix, request: Request, seed: int) -> Fit:
     """Cut a square matrix of checked ties."""
     clusters = GraphClusters(ties, request, seed)
     return Fit(
-        labels=clusters.labels,
+        labels=clusters.labels.copy(),
         n_clusters=int(clusters.labels.max()) + 1,
         sample_indices=clusters.sample_indices,
         parameters=clusters.parameters,

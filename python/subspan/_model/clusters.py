@@ -26,8 +26,8 @@ class Clusters:
 
     Attributes
     ----------
-    labels, positions : ndarray
-        For each row of X, its label and its place among the distinct rows.
+    positions : ndarray
+        For each row of X, its place among the distinct rows.
     sample_indices : ndarray
         The rows of X that are nodes of the graph.
     assignment, located, is_empty, is_set_aside
@@ -59,7 +59,6 @@ class Clusters:
         node_labels = self.labeller.labels(self.effort, seed)
         self.assignment = assign_rows(preparer, nodes, node_labels, request.outliers)
         self.positions, self.members = samples.positions, preparer.members
-        self.labels: Integers = self.assignment.marked_labels[self.positions]
         self.sample_indices: Integers = samples.indices[nodes.rows]
         self.is_empty, self.is_set_aside = samples.is_empty, preparer.is_set_aside()
         self._locate(preparer)
@@ -74,6 +73,10 @@ class Clusters:
     def _locate(self, preparer: Preparer) -> None:
         self.locator = preparer.locator(self.graph.nodes.preparation)
         self.located = preparer.all_located(self.graph.nodes.preparation)
+
+    def labels(self) -> Integers:
+        """For each row of X, in a new array."""
+        return self.assignment.marked_labels[self.positions]
 
     @cached_property
     def solved(self) -> Solved:

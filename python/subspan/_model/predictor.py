@@ -32,12 +32,12 @@ class Predictor:
     @cached_property
     def model(self) -> Model:
         """The mixture of Gaussians, and all that is read off it."""
-        clusters = self._clusters
+        clusters, labels = self._clusters, self._clusters.labels()
         return describe(
             clusters.kept,
             clusters.graph.nodes.preparation,
             clusters.assignment.labels,
-            np.bincount(clusters.labels[clusters.labels >= 0]).astype(float),
+            np.bincount(labels[labels >= 0]).astype(float),
             ~clusters.is_set_aside,
             clusters.rivals,
             clusters.marks_outliers,
@@ -48,7 +48,7 @@ class Predictor:
         """What filled the gaps of X, or else the same, fitted to whole rows."""
         clusters = self._clusters
         return clusters.completion or fit_completion(
-            clusters.kept.X, int(clusters.labels.max()) + 1
+            clusters.kept.X, int(clusters.labels().max()) + 1
         )
 
     def filled(self, X: Stored) -> Stored:

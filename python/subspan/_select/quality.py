@@ -41,7 +41,7 @@ class QualityGraphs:
             * np.sqrt(_agreement(whole, classes) * _agreement(part, classes))
             for whole, part in self._references[len(found)]
         ]
-        return float(np.clip(max(scores, default=0), 0, 1))
+        return float(min(max([0, *scores]), 1))
 
     def _cut_afresh(self, n_clusters: int) -> list[tuple[_Reference, _Reference]]:
         """For each family, a cut of its graph, and another of its graph on a part of the rows."""
