@@ -12,6 +12,7 @@ import pytest
 from markdown_it import MarkdownIt
 from scipy.sparse import csr_array, dok_array
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans, SpectralClustering
+from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
@@ -181,6 +182,7 @@ def test_several_data_sets_give_the_rows_of_separate_calls():
 def test_a_list_of_pairs_is_several_data_sets_and_other_containers_are_one():
     pair = {"representations": "lsr", "affinities": "sm"}
     assert compare(list(SETS.values()), **pair).datasets == ["Set 1", "Set 2"]
+    assert compare((X, Y), **pair, verbose=0).metric == "accuracy_mean"
     for samples in dok_array(X), X[:, :2].tolist():
         assert compare(samples, Y, **pair).datasets == [""]
 
@@ -259,6 +261,13 @@ def test_baselines_get_the_seeds_and_the_number_of_clusters():
         assert row["accuracy_std"] == pytest.approx(np.std(found))
     assert result[-1]["method"] == "PCA(n_components=4) + KMeans"
     assert repr(list(given)) == before
+
+
+def test_a_baseline_can_pick_the_columns_of_a_table_by_name():
+    table = pd.DataFrame(X).add_prefix("x").assign(label=100 * Y)
+    baseline = make_pipeline(make_column_transformer(("passthrough", ["label"])), KMeans())
+    (row,) = compare(table, Y, representations=[], baselines=[baseline], n_seeds=1)
+    assert row["accuracy_mean"] == 1
 
 
 def test_a_baseline_can_fail_but_cannot_change_the_data():

@@ -29,6 +29,8 @@ class Problem:
     name : str
     X : matrix
         Checked, and as the caller stores it.
+    baseline_X : matrix or DataFrame
+        The same, unless the caller gave a table, whose columns a pipeline may pick by name.
     n_clusters : int
     scorer : Accuracy or Quality
     """
@@ -44,6 +46,7 @@ class Problem:
             if methods.takes_graphs
             else check_stored(X, allow_missing=True)
         )
+        self.baseline_X = X if hasattr(X, "columns") else self.X
         truth = None if y is None else encode_labels(y, "y", self.X.shape[0])
         if count is None and truth is not None:
             request = replace(request, n_clusters=int(truth.max()) + 1)
@@ -97,6 +100,8 @@ def make_problems(
     """From `compare`'s arguments of these names. An error says which data set is at fault."""
     given = _several(X)
     if given is None:
+        if y is None and isinstance(X, tuple) and _is_pair(X):  # As `load_mat` returns it.
+            X, y = X
         return [Problem("", X, y, n_clusters, methods, options)]
     if y is not None:
         raise ValueError("With several data sets, each is a pair (X, y), and y is left out.")

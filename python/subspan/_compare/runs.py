@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache, partial
 from inspect import signature
@@ -21,7 +22,7 @@ from subspan._protocols import GraphBuilder, Solver
 from subspan._select.members import Members
 from subspan._select.plan import make_plan
 from subspan._table import shown
-from subspan._types import Integers, Stored
+from subspan._types import Integers
 
 
 class Runs(NamedTuple):
@@ -50,7 +51,7 @@ def run_representation(
 
 
 def run_baseline(
-    seeds: range, names: Names, clusterer: Clusterer, X: Stored, n_clusters: int
+    seeds: range, names: Names, clusterer: Clusterer, X: Any, n_clusters: int
 ) -> dict[Names, Runs]:
     """On X as the caller gave it."""
     return {names: _attempt(partial(_run_clusterer, seeds, clusterer, X, n_clusters))}
@@ -101,7 +102,7 @@ def _run_pair(
     return Runs(labels, solution.seconds, rest, text)
 
 
-def _run_clusterer(seeds: range, clusterer: Clusterer, X: Stored, n_clusters: int) -> Runs:
+def _run_clusterer(seeds: range, clusterer: Clusterer, X: Any, n_clusters: int) -> Runs:
     """Each run gets its own copies of the clusterer and of X."""
     is_estimator = isinstance(clusterer, BaseEstimator)
     parameters = cast(Any, clusterer).get_params() if is_estimator else {}
@@ -115,7 +116,7 @@ def _run_clusterer(seeds: range, clusterer: Clusterer, X: Stored, n_clusters: in
         model = clone(clusterer, safe=False)
         if is_estimator:
             _ask_for(model.set_params(**dict.fromkeys(seeded, seed)), n_clusters)
-        labels.append(encode_labels(model.fit_predict(X.copy()), "Its result", X.shape[0]))
+        labels.append(encode_labels(model.fit_predict(deepcopy(X)), "Its result", X.shape[0]))
         seconds = seconds or time.perf_counter() - start
     return Runs(labels, seconds, 0.0)
 

@@ -12,7 +12,7 @@ from subspan._compare.methods import Methods, Names, parse_methods
 from subspan._compare.problems import Problem, make_problems
 from subspan._compare.runs import Runs, run_baseline, run_representation
 from subspan._compare.scorers import figures
-from subspan._data.parameters import COUNT, FLAG, JOBS, check, draw_seed
+from subspan._data.parameters import COUNT, FLAG, JOBS, WHOLE, check, draw_seed
 from subspan._runtime.workers import map_on_workers
 from subspan._types import MatrixLike, Seed
 
@@ -42,7 +42,8 @@ def compare(
     ----------
     X : array-like or sparse matrix of shape (n_samples, n_features), or dict
         A dict holds several data sets by name, each as a pair (X, y) or as X alone. A list of
-        pairs serves too. NaN and masked entries are missing, and reach a baseline as NaN.
+        pairs serves too, as does one pair. NaN and masked entries are missing, and reach a baseline
+        as NaN.
     y : array-like of shape (n_samples,), optional
         The true classes. Without them, methods are scored by `subspan.metrics.cluster_quality`.
     n_clusters : int or dict, optional
@@ -72,7 +73,7 @@ def compare(
     Comparison
     """
     n_seeds, n_jobs = check("n_seeds", n_seeds, COUNT), check("n_jobs", n_jobs, JOBS)
-    check("verbose", verbose, FLAG)
+    check("verbose", verbose, FLAG | WHOLE)
     if {"representation", "affinity"} & set(options):
         raise ValueError("compare takes its stages as representations and affinities.")
     methods = parse_methods(representations, affinities, baselines, options)
@@ -97,7 +98,7 @@ def _tasks(problem: Problem, methods: Methods, seeds: range) -> Iterator[tuple[A
     for solver, affinities in methods.pairs:
         yield run_representation, seeds, affinities, *problem.start(solver)
     for names, clusterer in methods.baselines.items():
-        yield run_baseline, seeds, names, clusterer, problem.X, problem.n_clusters
+        yield run_baseline, seeds, names, clusterer, problem.baseline_X, problem.n_clusters
 
 
 def _row(problem: Problem, names: Names, runs: Runs) -> dict[str, object]:
