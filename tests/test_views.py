@@ -301,6 +301,18 @@ def test_other_views_than_the_fits_are_refused():
             model.predict(views)
 
 
+def test_views_without_weight_are_not_enough_to_predict():
+    with pytest.raises(ValueError, match=r"Only the views \[0\] have any weight"):
+        fit(VIEWS[:2], view_weights=[1, 0]).predict([None, VIEWS[1]])
+
+
+def test_tables_in_different_orders_get_a_warning():
+    first, second = (pd.DataFrame(X).add_prefix("row", axis=0) for X in VIEWS[:2])
+    with pytest.warns(UserWarning, match="Views 0 and 2 have the same index") as caught:
+        fit([first, VIEWS[2], second[::-1]])
+    assert caught[0].filename == __file__
+
+
 def cell(*arrays):
     cells = np.empty(len(arrays), object)
     for index, array in enumerate(arrays):

@@ -16,7 +16,7 @@ from subspan._protocols import AffinityLike, RepresentationLike
 from subspan._runtime.threads import settings
 from subspan._sklearn import Estimator
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
-from subspan._views.checks import check_options, check_same_columns, check_views
+from subspan._views.checks import check_any_counts, check_options, check_same_columns, check_views
 from subspan._views.joiner import Joiner
 
 _Views: TypeAlias = "Sequence[MatrixLike | None]"
@@ -53,7 +53,9 @@ class MultiViewSubspaceClustering(ClusterMixin, TransformerMixin, Estimator):
     n_clusters : int or "auto", default 8
     view_weights : array-like of shape (n_views,) or "auto", default "auto"
         Each view's part of the squared distance between samples. "auto" weighs a view by how well
-        the other views agree with its nearest neighbours, and drops a view of noise.
+        the other views agree with its nearest neighbours, and drops a view of noise. It cannot
+        tell which of several views with clear but different clusters you want, so set the weights
+        if you know.
     preparation : str, None or a list with one for each view, default "auto"
         How a view's entries are scaled first. The names are those of `SubspaceClustering`.
     representation, affinity, cut, refine, center, n_components, normalize, screen
@@ -169,6 +171,7 @@ class MultiViewSubspaceClustering(ClusterMixin, TransformerMixin, Estimator):
         check_is_fitted(self, "labels_")
         views = check_views(Xs)
         check_same_columns(views, self._columns)
+        check_any_counts(views, self.view_weights_)
         with settings(self.n_jobs, bool(self.verbose)):
             return self._joiner.join(views)
 

@@ -1,8 +1,10 @@
 """Checks of a list of views, and the samples that each view has."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -37,6 +39,14 @@ class Views(NamedTuple):
     n_samples: int
 
 
+@runtime_checkable
+class _Indexed(Protocol):
+    """A pandas DataFrame, which is recognised without importing pandas."""
+
+    index: Any
+    columns: Any
+
+
 def check_views(Xs: "Sequence[MatrixLike | None]") -> Views:
     """None stands for a view from which every sample is absent."""
     is_stack = isinstance(Xs, np.ndarray) and (Xs.ndim == 3 or (Xs.ndim, Xs.dtype) == (1, object))
@@ -67,6 +77,7 @@ def check_views(Xs: "Sequence[MatrixLike | None]") -> Views:
             f"Every view must have the same number of rows, but {found}. Samples go in rows, and "
             "one that is absent from a view takes a row of NaN there."
         )
+    _warn_of_other_orders(Xs)
     return Views(items, columns, max(lengths.values()))
 
 
@@ -82,6 +93,13 @@ def check_same_columns(views: Views, fitted: list[Columns | None]) -> None:
             raise ValueError(f"View {index} has {new.width} features, but the fit saw {old.width}.")
         if new and old and new.names and old.names and new.names != old.names:
             raise ValueError(f"View {index} must have the fit's feature names, in the same order.")
+
+
+def check_any_counts(views: Views, weights: Dense) -> None:
+    """Refuse views of which the fit would read none."""
+    counted = np.flatnonzero(weights).tolist()
+    if all(views.columns[index] is None for index in counted):
+        raise ValueError(f"Only the views {counted} have any weight, and Xs has None for each.")
 
 
 def check_options(
@@ -108,6 +126,18 @@ def check_options(
             f"not {weights!r}."
         )
     return scalings, given.astype(float) / float(given.max())
+
+
+def _warn_of_other_orders(Xs: Any) -> None:
+    """Tables whose rows have the same names in another order are most likely not aligned."""
+    tables = [(view, X.index) for view, X in enumerate(Xs) if isinstance(X, _Indexed)]
+    for (first, names), (second, others) in pairwise(tables):
+        if not names.equals(others) and set(names) == set(others):
+            warnings.warn(
+                f"Views {first} and {second} have the same index in different orders. Rows are "
+                "matched by position, so align them first, for example with DataFrame.reindex.",
+                stacklevel=4,
+            )
 
 
 @contextmanager
