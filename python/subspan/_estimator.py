@@ -169,8 +169,8 @@ class SubspaceClustering(ClusterMixin, Answering):
         """
         request, seed = self._request(), draw_seed(self.random_state)
         # A fit that fails must not leave an earlier one behind, with the new X's features.
-        for name in [name for name in vars(self) if name.endswith("_") or name == "_fit"]:
-            delattr(self, name)
+        for name in "labels_", "n_clusters_", "affinity_", "_fit":
+            vars(self).pop(name, None)
         with settings(self.n_jobs, bool(self.verbose)):
             fit = self._fit = self._fit_any(X, request, seed)
         self.labels_, self.n_clusters_ = fit.labels, fit.n_clusters
