@@ -14,6 +14,7 @@ from subspan._fit.request import Request
 from subspan._graph.checks import symmetrised
 from subspan._graph.plan import count_clusters, plan_cut
 from subspan._graph.ties import Ties, strongest
+from subspan._hashes import HashIndex
 from subspan._model.exemplars import find_exemplars
 from subspan._runtime.threads import run
 from subspan._table import Table
@@ -162,11 +163,11 @@ class GraphClusters:
         Such a node is tied to itself just strongly enough to stay there.
         """
         weights = np.where(weights.any(axis=1, keepdims=True), weights, self._members.sum(axis=0))
-        hashes, by_hash = summarise(ties).hashes, np.argsort(self._hashes, kind="stable")
-        nodes = by_hash[np.searchsorted(self._hashes, hashes, sorter=by_hash) % len(by_hash)]
+        hashes = summarise(ties).hashes
+        nodes, is_seen = HashIndex(self._hashes).find(hashes)
         if np.array_equal(hashes, self._hashes):  # Nodes with equal rows then differ by position.
             nodes = np.arange(len(hashes))
-        seen = np.flatnonzero((self._hashes[nodes] == hashes) & (self.labels[nodes] >= 0))
+        seen = np.flatnonzero(is_seen & (self.labels[nodes] >= 0))
         moved = seen[weights[seen].argmax(axis=1) != self.labels[nodes[seen]]]
         weights[moved, self.labels[nodes[moved]]] = (1 + 1e-6) * weights[moved].max(axis=1)
         shares: Dense = weights / weights.sum(axis=1, keepdims=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from subspan._data.completion import Completion, has_gaps
 from subspan._data.samples import hashes_with_gaps, summarise
+from subspan._hashes import HashIndex
 from subspan._model.clusters import Clusters
 from subspan._model.compact import tempered
 from subspan._model.describe import describe
@@ -76,15 +77,14 @@ class Predictor:
         return chances
 
     def _voted(self, X: Stored, whole: Stored, marks_outliers: bool) -> Integers:
-        clusters, assignment, by_hash = self._clusters, self._clusters.assignment, self._by_hash
+        clusters, assignment = self._clusters, self._clusters.assignment
         hashes, _, peaks = summarise(whole)
-        hashes = hashes if whole is X else hashes_with_gaps(X)
-        places = by_hash[np.searchsorted(clusters.hashes, hashes, sorter=by_hash) % len(by_hash)]
+        places, is_seen = self._seen.find(hashes if whole is X else hashes_with_gaps(X))
         rows = clusters.hashed_rows[places]
         labels = assignment.labels[rows]
         if marks_outliers:
             labels[assignment.is_marked[rows]] = -1
-        new = np.flatnonzero(clusters.hashes[places] != hashes)
+        new = np.flatnonzero(~is_seen)
         if len(new) == 0:
             return labels
         locator, nodes = clusters.locator, clusters.graph.nodes
@@ -98,8 +98,8 @@ class Predictor:
         return labels
 
     @cached_property
-    def _by_hash(self) -> Integers:
-        return np.argsort(self._clusters.hashes)
+    def _seen(self) -> HashIndex:
+        return HashIndex(self._clusters.hashes)
 
     @cached_property
     def _voter(self) -> Voter:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from subspan._data.arrays import dense, unit_rows
 from subspan._data.scaling import ScalingName
 from subspan._fit.request import open_request
+from subspan._hashes import HashIndex
 from subspan._runtime.threads import map_on_threads, run
 from subspan._select import constants
 from subspan._select.members import Members, find_members
@@ -75,7 +76,8 @@ class Joiner:
         self._shared_axes = shared_axes(sparse) if sparse else None
         self._donors = self._parts(blocks)
         self._axes = joint_axes(filled(self._donors, self._donors))
-        self._hashes, first, positions = self._distinct(sources, views.n_samples)
+        hashes, first, positions = self._distinct(sources, views.n_samples)
+        self._seen = HashIndex(hashes)
         self._rows, self._positions = self._joined(sources, first), positions
         self._fillers = {index: Filler(members[index]) for index in self._maps}
         self._screens = {index: members[index].screen for index in self._maps}
@@ -94,8 +96,8 @@ class Joiner:
             if view.X is not None and index in self._maps
         }
         hashes, first, positions = self._distinct(sources, views.n_samples)
-        places = np.searchsorted(self._hashes, hashes) % len(self._hashes)
-        rows, is_new = self._rows[places], self._hashes[places] != hashes
+        places, is_seen = self._seen.find(hashes)
+        rows, is_new = self._rows[places], ~is_seen
         if is_new.any():
             rows[is_new] = self._joined(sources, first[is_new])
             rows[np.flatnonzero(is_new)[self._are_junk(sources, first[is_new], None)]] = 0
