@@ -55,7 +55,7 @@ class Ties:
         kept = strongest(self.weights, reach, skip_diagonal=True)
         if 2 * kept.nnz > self._mean_degree * len(self):
             return None
-        return Ties(run(lambda: _core.sm(in_shares(kept))))
+        return Ties(run(lambda: _core.sm(_in_shares(kept))))
 
     def vectors(self, n_clusters: int, request: Request) -> Dense:
         """The leading eigenvectors: one for each cluster, or more if more were asked for."""
@@ -95,7 +95,7 @@ def strongest(ties: Matrix, reach: int, skip_diagonal: bool) -> Sparse:
     return for_core(csr_array((values[is_kept], (rows[is_kept], columns[is_kept])), ties.shape))
 
 
-def in_shares(ties: Sparse) -> Sparse:
+def _in_shares(ties: Sparse) -> Sparse:
     """Each row over its sum."""
     shares = run(lambda: _core.unit_rows(ties))  # Their sums neither overflow nor vanish.
     assert not isinstance(shares, np.ndarray)

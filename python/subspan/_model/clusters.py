@@ -13,7 +13,7 @@ from subspan._fit.labelling import Labeller
 from subspan._fit.request import Request
 from subspan._fit.steps import Graph
 from subspan._fit.workspace import Workspace
-from subspan._model.describe import keep_rows
+from subspan._model.kept import keep_rows
 from subspan._model.new_rows import assign_rows
 from subspan._protocols import Solved, Solver
 from subspan._select.members import Members

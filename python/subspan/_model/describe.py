@@ -8,37 +8,16 @@ from subspan._data.arrays import safe_lengths
 from subspan._data.preparation import SHARED_AXES, Preparation, Preparer
 from subspan._data.samples import Samples, map_blocks
 from subspan._model.calibration import calibrate, refit_chances
+from subspan._model.kept import Kept
 from subspan._model.model import Model, Points, Space, distances
 from subspan._model.novelty import Signs, fit_novelty
 from subspan._model.training import choose_shape, fit_mixture, folds_of
 from subspan._runtime.threads import map_on_threads, run
 from subspan._select import constants
-from subspan._select.gaps import ROWS_PER_CLUSTER, rows_to_learn_from
 from subspan._select.search import Rivals
-from subspan._types import Dense, Flags, Integers, Stored
+from subspan._types import Dense, Flags, Integers
 
-_MOST_ENTRIES, _ENOUGH_HELD_OUT = 2**23, 400
-_ROWS_FOR_ALL_PARTS = constants.MOST_PARTS * constants.ROWS_PER_DIRECTION * constants.CURVED_RANK
-
-
-class Kept(NamedTuple):
-    """A copy of some rows of X as they were stored, and their places among the distinct rows."""
-
-    X: Stored
-    positions: Integers
-    is_whole: bool
-
-
-def keep_rows(samples: Samples, groups: Integers) -> Kept:
-    """All of a small X, or else about equally many distinct rows of each group."""
-    X, sizes = samples.X, np.bincount(groups)
-    width = max(X.size // X.shape[0], 1)
-    wanted = max(_MOST_ENTRIES // width, rows_to_learn_from(width, len(sizes)))
-    each = np.clip(wanted // len(sizes), ROWS_PER_CLUSTER // 10, _ROWS_FOR_ALL_PARTS)
-    if X.shape[0] <= 2 * each * len(sizes):
-        return Kept(np.array(X) if isinstance(X, np.ndarray) else X, samples.positions, True)
-    rows = np.flatnonzero(samples.hashes * 2.0**-64 * sizes[groups] <= each)
-    return Kept(X[samples.indices[rows]], rows, False)
+_ENOUGH_HELD_OUT = 400
 
 
 def describe(
@@ -61,7 +40,7 @@ def describe(
     mixture = fit_mixture(points.values[rows], own, sizes, shape)
 
     # Rows lie closer to axes and Gaussians that they helped to fit than new rows will.
-    def try_on(fold: Integers) -> _Tried:
+    def answers_on(fold: Integers) -> _HeldOut:
         others, held_out = np.delete(np.arange(len(rows)), fold), rows[fold]
         others = others if len(others) else fold
         space, points = _fit_space(samples, rows[others], preparation)
@@ -69,25 +48,27 @@ def describe(
         points = points.take(held_out)
         nearest = mixture.nearest(points.values)
         signs = space.signs(mixture, points, nearest.misfits, safe_lengths(samples.read(held_out)))
-        return _Tried(
+        return _HeldOut(
             positions[held_out], nearest.log_densities, distances(points, nearest.misfits), *signs
         )
 
     folds = folds_of(own, _ENOUGH_HELD_OUT) or [np.arange(len(rows))]
-    parts = map_on_threads(try_on, folds, "Calibration")
-    tried = _Tried(*(np.concatenate(field) for field in zip(*parts, strict=True)))
-    chances = refit_chances(rivals, labels, tried.positions, tried.log_densities.argmax(axis=1))
-    novelty = fit_novelty(Signs(tried.clusters, tried.logs), len(sizes))
+    parts = map_on_threads(answers_on, folds, "Calibration")
+    held_out = _HeldOut(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+    chances = refit_chances(
+        rivals, labels, held_out.positions, held_out.log_densities.argmax(axis=1)
+    )
+    novelty = fit_novelty(Signs(held_out.clusters, held_out.logs), len(sizes))
     limit = np.inf
     if marks_outliers:
         is_junk = ~is_member[positions] & ~samples.is_empty
         junk = points.take(is_junk)
         far = distances(junk, mixture.nearest(junk.values).misfits).min(axis=1)
-        limit = _junk_distance(tried.distances.min(axis=1), far, np.sqrt(space.size))
-    return Model(space, mixture, calibrate(tried.log_densities, chances), novelty, limit)
+        limit = _junk_distance(held_out.distances.min(axis=1), far, np.sqrt(space.size))
+    return Model(space, mixture, calibrate(held_out.log_densities, chances), novelty, limit)
 
 
-class _Tried(NamedTuple):
+class _HeldOut(NamedTuple):
     """What a model says of rows that it was fitted without. The last two are `Signs`."""
 
     positions: Integers

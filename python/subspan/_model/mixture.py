@@ -114,7 +114,7 @@ class Mixture:
             self.counts / self.counts.sum(),
         )
         between = shares @ np.sum((centres - shares @ centres) ** 2, axis=1)
-        return float(np.sqrt(self._within.sum() + between))
+        return float(np.sqrt(self._inner_variances.sum() + between))
 
     def least_misfits(self, points: Dense) -> Dense:
         """Each point's, under the parts' own noise and not that which best tells them apart."""
@@ -161,22 +161,22 @@ class Mixture:
         return Mixture(tuple(gaussians), *arrays, self.n_clusters, self.shape)
 
     @cached_property
-    def _within(self) -> Dense:
+    def _inner_variances(self) -> Dense:
         """The mean variance within the parts, along each axis."""
-        each = [
+        by_part = [
             np.sum(gaussian.loadings**2, axis=0) + gaussian.noise for gaussian in self.gaussians
         ]
-        within: Dense = self.counts @ np.array(each) / self.counts.sum()
-        return within
+        variances: Dense = self.counts @ np.array(by_part) / self.counts.sum()
+        return variances
 
     @cached_property
     def _gains(self) -> Dense | None:
         """A factor for each axis that makes the noise the same along all. The variance is kept."""
-        within = self._within
-        if not (self.shape.whitens and within.any()):
+        inner = self._inner_variances
+        if not (self.shape.whitens and inner.any()):
             return None
-        squares = 1 / (within / within.mean() + _WHITENING_FLOOR)
-        gains: Dense = np.sqrt(squares * within.sum() / (squares @ within))
+        squares = 1 / (inner / inner.mean() + _WHITENING_FLOOR)
+        gains: Dense = np.sqrt(squares * inner.sum() / (squares @ inner))
         return gains
 
     @cached_property
@@ -185,10 +185,11 @@ class Mixture:
         gaussians, gains = self.gaussians, self._gains
         if gains is not None:
             gaussians = run(lambda: tuple(_scaled(g, gains) for g in self.gaussians))
-        d, shares, within = len(self._within), self.counts / self.counts.sum(), self._within.mean()
-        size = within + shares @ np.array([g.centre @ g.centre for g in gaussians]) / d or 1.0
+        d, inner = len(self._inner_variances), self._inner_variances.mean()
+        shares = self.counts / self.counts.sum()
+        size = inner + shares @ np.array([g.centre @ g.centre for g in gaussians]) / d or 1.0
         left = np.array([gaussian.noise.mean() for gaussian in gaussians])
-        noises = self.shape.shared_noise * within + self.shape.own_noise * left
+        noises = self.shape.shared_noise * inner + self.shape.own_noise * left
         noises = np.maximum(noises, _LEAST_NOISE * size)
         blocks, constants = [], np.log(shares) - d * np.log(2 * np.pi * noises) / 2
         for part, ((centre, loadings, _), noise) in enumerate(zip(gaussians, noises, strict=True)):

@@ -42,12 +42,9 @@ class Subspaces:
         if is_linear:
             remainders = remainders / np.maximum(row_lengths(points), 1e-30)
             points = unit_rows(points)
-        self._width, scale = (
-            points.shape[1],
-            np.sqrt(spread(points) + 2 * float(np.median(remainders)) ** 2),
-        )
+        scale = np.sqrt(spread(points) + 2 * float(np.median(remainders)) ** 2)
         self._is_sparse = locator.layout.as_sparse or not isinstance(points, np.ndarray)
-        if not isinstance(points, np.ndarray) and self._width > _MOST_SPARSE_AXES:
+        if not isinstance(points, np.ndarray) and points.shape[1] > _MOST_SPARSE_AXES:
             self._axes = origin_axes(points, min(_MOST_SPARSE_AXES, points.shape[0]))
             squares, points = row_lengths(points) ** 2, self._axes.coordinates(points)
             remainders = np.sqrt(np.maximum(squares - row_lengths(points) ** 2, 0))

@@ -62,7 +62,7 @@ def choose_shape(points: Dense, labels: Integers, sizes: Dense) -> Shape:
 
 
 def _with_noises(shape: Shape) -> list[Shape]:
-    return [Shape(*shape[:3], *noise) for noise in _NOISES]
+    return [Shape(shape.rank, shape.part_rows, shape.most_parts, *noise) for noise in _NOISES]
 
 
 def fit_mixture(points: Dense, labels: Integers, sizes: Dense, shape: Shape) -> Mixture:

@@ -59,9 +59,9 @@ def separation(graph: Graph, labels: Integers) -> float:
 
 def cohesion(weights: Sparse, labels: Integers) -> float:
     """The share of the weight that lies within clusters, from 0 at chance to 1."""
-    within = run(lambda: cuts.modularity(weights, labels, resolution=0))
+    inside = run(lambda: cuts.modularity(weights, labels, resolution=0))
     beyond_chance = run(lambda: cuts.modularity(weights, labels, resolution=1))
-    return beyond_chance / max(1 - within + beyond_chance, 1e-12)
+    return beyond_chance / max(1 - inside + beyond_chance, 1e-12)
 
 
 def is_apart(graph: Graph, labels: Integers) -> bool:

@@ -30,8 +30,8 @@ def filled(blocks: list[Block], donors: list[Block]) -> Dense:
         if needs.any() and donor.is_present.any():
             others = [other for other in range(len(blocks)) if other != view]
             # Over the views that x has, −‖x − y‖² / 2 is Σ (x·y − ‖y‖² / 2) and a constant.
-            left = [each[needs] for other in others for each in blocks[other]]
-            right = [each[donor.is_present] for other in others for each in _terms(donors[other])]
+            left = [term[needs] for other in others for term in blocks[other]]
+            right = [term[donor.is_present] for other in others for term in _terms(donors[other])]
             parts[-1][needs] = _nearest(left, right) @ donor.values[donor.is_present]
     return np.hstack(parts)
 

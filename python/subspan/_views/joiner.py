@@ -19,6 +19,7 @@ from subspan._views.absent import Block, filled
 from subspan._views.axes import joint_axes, shared_axes
 from subspan._views.checks import Views
 from subspan._views.coordinates import fit_view_map
+from subspan._views.junk import are_junk
 from subspan._views.sources import Filler, Source, sample_hashes, source_of, typical_samples
 from subspan._views.weights import differ_from_shuffled, learn_weights
 
@@ -81,7 +82,13 @@ class Joiner:
         self._rows, self._positions = self._joined(sources, first), positions
         self._fillers = {index: Filler(members[index]) for index in self._maps}
         self._screens = {index: members[index].screen for index in self._maps}
-        self._rows[self._are_junk(sources, first, members)] = 0
+
+        def was_set_aside(index: int, rows: Integers) -> Flags:
+            preparer = members[index].preparer
+            return preparer.is_set_aside()[preparer.samples.positions[rows]]
+
+        counted = {index: sources[index] for index in self._maps}
+        self._rows[are_junk(counted, self.weights, first, was_set_aside)] = 0
 
     @property
     def fitted_rows(self) -> Dense:
@@ -95,12 +102,17 @@ class Joiner:
             for index, view in enumerate(views.items)
             if view.X is not None and index in self._maps
         }
+
+        def fails_screen(index: int, rows: Integers) -> Flags:
+            screen = self._screens[index]
+            return screen.is_junk(sources[index].X, rows) if screen else np.zeros(len(rows), bool)
+
         hashes, first, positions = self._distinct(sources, views.n_samples)
         places, is_seen = self._seen.find(hashes)
-        rows, is_new = self._rows[places], ~is_seen
-        if is_new.any():
-            rows[is_new] = self._joined(sources, first[is_new])
-            rows[np.flatnonzero(is_new)[self._are_junk(sources, first[is_new], None)]] = 0
+        rows, new = self._rows[places], np.flatnonzero(~is_seen)
+        if len(new):
+            rows[new] = self._joined(sources, first[new])
+            rows[new[are_junk(sources, self.weights, first[new], fails_screen)]] = 0
         return rows[positions]
 
     def _learn_weights(self, sources: dict[int, Source], members: dict[int, Members]) -> None:
@@ -122,27 +134,6 @@ class Joiner:
         self._maps = {index: maps[index] for index in indices if self.weights[index] > 0}
         if len(self._maps) < len(maps):
             self._learn_weights(sources, members)
-
-    def _are_junk(
-        self, sources: dict[int, Source], samples: Integers, members: dict[int, Members] | None
-    ) -> Flags:
-        """Whether the views in which a sample is junk hold enough of the weight of all that it has.
-
-        The fit's own `members` have been screened already.
-        """
-        junk, whole = np.zeros((2, len(samples)))
-        for index in self._maps.keys() & sources.keys():
-            X, rows = sources[index].X, sources[index].rows[samples]
-            places = np.flatnonzero((rows >= 0) & (sources[index].summaries.peaks[rows] > 0))
-            places = places[np.argsort(rows[places])]
-            whole[places] += self.weights[index]
-            if members is not None:
-                preparer = members[index].preparer
-                is_junk = preparer.is_set_aside()[preparer.samples.positions[rows[places]]]
-                junk[places] += self.weights[index] * is_junk
-            elif len(places) and (screen := self._screens[index]) is not None:
-                junk[places] += self.weights[index] * screen.is_junk(X, rows[places])
-        return junk > constants.JUNK_VIEW_SHARE * whole
 
     def _distinct(
         self, sources: dict[int, Source], n_samples: int
