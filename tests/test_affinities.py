@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array, issparse
+from tests.containers import as_array
 from tests.methods import AFFINITIES
 from tests.references import affinities as reference
 
@@ -30,10 +31,6 @@ CASES = [
     (IPM(1.5, top_k=6, clip=True), lambda C: reference.ipm(reference.top_k(C, 6), 1.5, clip=True)),
     (IPM(2, n_neighbors=3), lambda C: reference.sm(reference.top_k(reference.ipm(C, 2), 3))),
 ]
-
-
-def as_array(matrix):
-    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 @pytest.fixture(params=["dense", "sparse", "factored", "zero diagonal"])

@@ -6,17 +6,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import block_diag, csr_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import KMeans
+from tests.containers import canonical
 
 from subspan._runtime.threads import run, settings
 from subspan.metrics import clustering_accuracy
 from subspan.spectral import cuts
-
-
-def as_graph(weights):
-    graph = csr_array(weights, dtype=float)
-    graph.sum_duplicates()
-    arrays = graph.data, graph.indices.astype("i4"), graph.indptr.astype("i4")
-    return csr_array(arrays, shape=graph.shape)
 
 
 def random_weights(n, density, seed):
@@ -34,7 +28,7 @@ def planted(n_clusters, size, inner=5, outer=1):
     ends = np.hstack([near, rng.integers(n, size=(n, outer))])
     half = csr_array((np.ones(ends.size), (np.repeat(nodes, inner + outer), ends.ravel())), (n, n))
     order = rng.permutation(n)
-    return as_graph((half + half.T)[order][:, order]), order // size
+    return canonical((half + half.T)[order][:, order]), order // size
 
 
 def tolled_cut(W, labels, distances=1.0, counts=1.0):
@@ -60,7 +54,7 @@ def labellings(n, n_clusters):
 
 def test_the_objective_follows_its_formula():
     rng, W = np.random.default_rng(0), random_weights(60, 0.2, 0)
-    X, graph = rng.normal(size=(60, 4)), as_graph(W + np.eye(60))
+    X, graph = rng.normal(size=(60, 4)), canonical(W + np.eye(60))
     counts = rng.integers(1, 3, 60) * 1.0
     counts[W.sum(axis=1) < W.sum() / 100] = 1  # Copies of a weakly tied row have a floor.
     cut = cuts.refined_cut(graph, 4, lengths=cuts.edge_lengths(graph, X, False), counts=counts)
@@ -74,13 +68,13 @@ def test_the_objective_follows_its_formula():
 def test_tiny_graphs_get_their_lowest_cut(n_clusters, seed):
     W = random_weights(8, 0.5, seed)
     lowest = min(tolled_cut(W, labels) for labels in labellings(8, n_clusters))
-    assert_allclose(cuts.refined_cut(as_graph(W), n_clusters).objective, lowest, rtol=1e-5)
+    assert_allclose(cuts.refined_cut(canonical(W), n_clusters).objective, lowest, rtol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_cut_ends_where_no_single_move_lowers_its_objective(seed):
     W = random_weights(40, 0.3, seed)
-    found = cuts.refined_cut(as_graph(W), 4, effort=1, seed=seed).labels
+    found = cuts.refined_cut(canonical(W), 4, effort=1, seed=seed).labels
     assert tolled_cut(W, found) < tolled_cut(W, np.arange(40) % 4)
     for i, j in zip(*W.nonzero(), strict=True):
         moved = np.where(np.arange(40) == i, found[j], found)
@@ -89,7 +83,7 @@ def test_the_cut_ends_where_no_single_move_lowers_its_objective(seed):
 
 def test_the_cut_parts_dense_blocks():
     truth = np.arange(90) // 30
-    graph = as_graph(np.where(truth[:, None] == truth, 1, 0.01) - np.eye(90))
+    graph = canonical(np.where(truth[:, None] == truth, 1, 0.01) - np.eye(90))
     assert clustering_accuracy(truth, cuts.refined_cut(graph, 3, effort=1).labels) == 1
 
 
@@ -118,27 +112,27 @@ AWKWARD = {
 @pytest.mark.parametrize("name", AWKWARD)
 @pytest.mark.parametrize("n_clusters", [1, 2, 7, 29, 30, 31])
 def test_no_cluster_is_empty(name, n_clusters):
-    cut = cuts.refined_cut(as_graph(AWKWARD[name]), n_clusters, effort=3)
+    cut = cuts.refined_cut(canonical(AWKWARD[name]), n_clusters, effort=3)
     assert_array_equal(np.unique(cut.labels), np.arange(min(n_clusters, 30)))
     assert np.isfinite(cut.objective)
 
 
 def test_strays_take_no_cluster():
     graph, y = planted(3, 100)
-    padded = as_graph(block_diag([graph, AWKWARD["pairs"], AWKWARD["empty"]]))
+    padded = canonical(block_diag([graph, AWKWARD["pairs"], AWKWARD["empty"]]))
     assert clustering_accuracy(y, cuts.refined_cut(padded, 3).labels[:300]) == 1
 
 
 def test_clear_but_unequal_clusters_lower_the_toll():
     sizes = [500, 25, 25]
-    cut = cuts.refined_cut(as_graph(block_diag([planted(1, size)[0] for size in sizes])), 3)
+    cut = cuts.refined_cut(canonical(block_diag([planted(1, size)[0] for size in sizes])), 3)
     assert clustering_accuracy(np.repeat(range(3), sizes), cut.labels) == 1
     assert_allclose(cut.toll, cuts.TOLL / 16)
 
 
 def test_a_low_toll_allows_very_unequal_clusters():
     sizes = [2000, 20, 20]
-    graph = as_graph(block_diag([planted(1, size)[0] for size in sizes]))
+    graph = canonical(block_diag([planted(1, size)[0] for size in sizes]))
     labels = cuts.refined_cut(graph, 3, toll=1e-3).labels
     assert clustering_accuracy(np.repeat(range(3), sizes), labels) == 1
 
@@ -148,12 +142,12 @@ def test_a_much_repeated_row_is_a_cluster(tie):
     graph, y = planted(2, 200)
     W = np.pad(graph.toarray(), (0, 1))
     W[-1, :8] = W[:8, -1] = tie
-    labels = cuts.refined_cut(as_graph(W), 3, counts=np.r_[np.ones(400), 200]).labels
+    labels = cuts.refined_cut(canonical(W), 3, counts=np.r_[np.ones(400), 200]).labels
     assert clustering_accuracy(np.r_[y, 2], labels) > 0.98
 
 
 def test_uniform_counts_and_scales_change_nothing():
-    graph = as_graph(random_weights(200, 0.05, 0))
+    graph = canonical(random_weights(200, 0.05, 0))
     counts, lengths = np.full(200, 7.0), np.full(graph.nnz, 2.0**-90)
     scaled = cuts.refined_cut(graph * 2.0**200, 5, lengths=lengths, counts=counts)
     assert_array_equal(scaled.labels, cuts.refined_cut(graph, 5).labels)
@@ -179,8 +173,8 @@ def test_conductances_match_brute_force(seed):
         own = W[members][:, members]
         halves = [(side, min(own[side == s].sum() for s in (0, 1))) for side in labellings(9, 2)]
         inner.append(min(side @ own @ (1 - side) / lesser for side, lesser in halves))
-    assert_allclose(cuts.conductances(as_graph(W), labels), outer, rtol=1e-5)
-    found = cuts.split_conductances(as_graph(W), labels)
+    assert_allclose(cuts.conductances(canonical(W), labels), outer, rtol=1e-5)
+    found = cuts.split_conductances(canonical(W), labels)
     assert np.all(found >= np.multiply(inner, 1 - 1e-5))
     assert np.all(found <= np.multiply(inner, 1.25))
 
@@ -188,7 +182,7 @@ def test_conductances_match_brute_force(seed):
 def test_two_clusters_are_a_split_and_strays_are_not():
     parts = [planted(2, 100, outer=0)[0], planted(1, 200)[0], 1 - np.eye(4), np.zeros((3, 3))]
     labels = np.repeat([0, 1, 1, 3], [200, 200, 4, 3]).astype("i4")
-    halved, whole, absent, edgeless = cuts.split_conductances(as_graph(block_diag(parts)), labels)
+    halved, whole, absent, edgeless = cuts.split_conductances(canonical(block_diag(parts)), labels)
     assert_allclose([halved, absent, edgeless], [0, 1, 1], atol=1e-7)
     assert 0.2 < whole < 0.5
 
@@ -196,9 +190,9 @@ def test_two_clusters_are_a_split_and_strays_are_not():
 @pytest.mark.parametrize("resolution", [0.5, 1, 3])
 def test_communities_are_connected_and_no_merge_gains(resolution):
     W = random_weights(120, 0.04, 0)
-    labels = cuts.communities(as_graph(W), resolution)
+    labels = cuts.communities(canonical(W), resolution)
     value, count = modularity(W, labels, resolution), labels.max() + 1
-    assert_allclose(cuts.modularity(as_graph(W), labels, resolution), value, atol=1e-6)
+    assert_allclose(cuts.modularity(canonical(W), labels, resolution), value, atol=1e-6)
     assert connected_components(W * (labels[:, None] == labels))[0] == count
     for a, b in zip(*np.triu_indices(count, 1), strict=True):
         assert modularity(W, np.where(labels == a, b, labels), resolution) < value + 1e-6
@@ -206,19 +200,19 @@ def test_communities_are_connected_and_no_merge_gains(resolution):
 
 def test_communities_find_planted_clusters_and_leave_isolated_nodes():
     graph, y = planted(12, 60)
-    labels = cuts.communities(as_graph(block_diag([graph, np.zeros((2, 2))])))
+    labels = cuts.communities(canonical(block_diag([graph, np.zeros((2, 2))])))
     assert clustering_accuracy(np.r_[y, 12, 13], labels) == 1
-    assert_array_equal(cuts.communities(as_graph(np.zeros((3, 3)))), range(3))
+    assert_array_equal(cuts.communities(canonical(np.zeros((3, 3)))), range(3))
 
 
 @pytest.mark.parametrize("is_unit", [False, True])
 @pytest.mark.parametrize("n_features", [3, 130])
 def test_edge_lengths_follow_their_formula(is_unit, n_features):
-    rng, graph = np.random.default_rng(0), as_graph(random_weights(50, 0.2, 0) + np.eye(50))
+    rng, graph = np.random.default_rng(0), canonical(random_weights(50, 0.2, 0) + np.eye(50))
     X = rng.integers(-9, 9, (50, n_features)) * (rng.random((50, n_features)) < 0.5) * 1.0
     a, b = (X[ends] for ends in graph.nonzero())
     expected = np.linalg.norm([a - b, a + b if is_unit else a - b], axis=2).min(axis=0)
-    for stored in X, X.astype("f4"), as_graph(X):
+    for stored in X, X.astype("f4"), canonical(X):
         assert_allclose(cuts.edge_lengths(graph, stored, is_unit), expected)
     for scale in 1e-200, 1e200:
         assert_allclose(cuts.edge_lengths(graph, X * scale, is_unit), expected * scale)

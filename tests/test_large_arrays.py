@@ -9,6 +9,7 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
+from tests.containers import mapped
 from tests.planted import fitted, subspaces
 
 from subspan._data import large
@@ -23,11 +24,6 @@ def little_memory(monkeypatch):
     monkeypatch.setattr(large, "_MOST_ROWS", 5000)
     monkeypatch.setattr(large, "_ROWS_TO_FIT", 1500)
     monkeypatch.setattr(large, "_ENTRIES_IN_A_SLAB", 30_000)
-
-
-def mapped(rows, path, mode="r"):
-    np.save(path / "X.npy", rows)
-    return np.load(path / "X.npy", mmap_mode=mode)
 
 
 @pytest.mark.usefixtures("little_memory")

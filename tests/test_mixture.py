@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_normal
 from tests.references import gaussians as slow
+from tests.references.data import with_random_gaps
 
 from subspan import _core
 from subspan._data.gaussians import Gaussian, absorb, fit_gaussians
@@ -18,10 +19,6 @@ def random_gaussians(rng, d, ranks):
     ]
 
 
-def with_gaps(X, rng, share):
-    return np.where(rng.random(X.shape) < share, np.nan, X)
-
-
 @pytest.mark.parametrize("n", [1, 17, 150])
 def test_densities_and_fills_are_those_of_the_observed_marginals(n):
     rng = np.random.default_rng(n)
@@ -29,7 +26,7 @@ def test_densities_and_fills_are_those_of_the_observed_marginals(n):
         random_gaussians(rng, 14, [0, 1, 5, 11]),
         rng.integers(4, size=n, dtype="i4"),
     )
-    X = with_gaps(2 * rng.normal(size=(n, 14)), rng, 0.4)
+    X = with_random_gaps(2 * rng.normal(size=(n, 14)), 0.4, rng)
     densities = [[slow.observed_log_density(x, g) for g in gaussians] for x in X]
     assert_allclose(_core.observed_log_densities(X, gaussians), densities, rtol=1e-9)
     fills = [slow.conditional_mean(x, gaussians[label]) for x, label in zip(X, labels, strict=True)]
@@ -45,7 +42,7 @@ def test_densities_and_fills_are_those_of_the_observed_marginals(n):
 def test_the_variational_steps_are_those_of_a_slow_loop(pooling, n_guides):
     rng = np.random.default_rng(0)
     whole = rng.normal(size=(70, 3)) @ rng.normal(size=(3, 12)) + 0.3 * rng.normal(size=(70, 12))
-    X, labels = with_gaps(whole, rng, 0.3), np.zeros(70, np.int32)
+    X, labels = with_random_gaps(whole, 0.3, rng), np.zeros(70, np.int32)
     guide = np.ascontiguousarray(np.linalg.qr(rng.normal(size=(12, 3)))[0].T[:n_guides])
     found = _core.cluster_and_complete(X, np.nan_to_num(X), labels, guide, 3, 1, 7, 0, 0, pooling)
     (start,) = _core.fit_gaussians(np.nan_to_num(X), labels, 1, 3)
@@ -58,7 +55,7 @@ def test_the_variational_steps_are_those_of_a_slow_loop(pooling, n_guides):
 def test_the_evidence_rises_and_spare_directions_collapse():
     rng, labels = np.random.default_rng(0), np.zeros(300, np.int32)
     whole = rng.normal(size=(300, 3)) @ rng.normal(size=(3, 30)) + 0.2 * rng.normal(size=(300, 30))
-    X = with_gaps(whole, rng, 0.5)
+    X = with_random_gaps(whole, 0.5, rng)
     start = X, np.nan_to_num(X), labels, X[:0]
     fits = [_core.cluster_and_complete(*start, 8, 1, n, 0, 0, 1e9) for n in (1, 2, 5, 20, 600)]
     assert np.all(np.diff([fit.evidence for fit in fits]) > 0)

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array, issparse
 from scipy.spatial.distance import cdist
+from tests.containers import as_array, canonical
 
 from subspan import _core
 from subspan._neighbours import NeighbourIndex, nearest_neighbours
@@ -20,12 +21,6 @@ def curved(n, d, seed=0):
     """Rows near a curved sheet of dimension 5."""
     rng = np.random.default_rng(seed)
     return np.sin(rng.normal(size=(n, 5)) @ rng.normal(size=(5, d)) / 3)
-
-
-def canonical(X):
-    X = csr_array(X, dtype=np.float64)
-    X.sum_duplicates()
-    return csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
 
 
 def documents(n, words=3000, length=20, common=0):
@@ -45,7 +40,7 @@ def all_distances(X, rows):
         squares = X.power(2).sum(axis=1)
         distances = squares[rows, None] + squares - 2 * (X[rows] @ X.T).toarray()
     else:
-        X = X.toarray() if issparse(X) else X
+        X = as_array(X)
         distances = cdist(X[rows], X, "sqeuclidean")
     distances[np.arange(len(rows)), rows] = np.nan
     return distances
@@ -252,7 +247,7 @@ def test_omp_searches_both_signs_and_passes_over_zero_rows():
 
 
 def local_codes(X, neighbours, lam, width):
-    X = X.toarray() if issparse(X) else X
+    X = as_array(X)
     kernel = np.exp(-cdist(X, X, "sqeuclidean") / width)
     codes = np.zeros_like(kernel)
     for j, atoms in enumerate(neighbours):

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.preprocessing import normalize
+from tests.containers import as_array
 from tests.planted import accuracy, documents, fitted, subspaces
 
 from subspan.datasets import make_subspaces
@@ -27,7 +28,7 @@ FORMULAS = {
 
 class Recorder:
     def fit(self, X):
-        self.rows = X.toarray() if issparse(X) else X
+        self.rows = as_array(X)
         self.coef_ = self.rows @ self.rows.T
 
 

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy.sparse import csc_array, csr_array
 from sklearn.datasets import make_blobs
+from tests.containers import mapped
 from tests.planted import documents, fitted, subspaces
 
 from subspan._data import frames, preparation, samples
@@ -34,11 +35,6 @@ THRESHOLDS = {
         (frames, "_LARGEST_EXACT_SIDE", 10),
     ],
 }
-
-
-def mapped(X, folder):
-    np.save(folder / "X.npy", X)
-    return np.load(folder / "X.npy", mmap_mode="r")
 
 
 FORMS = {

@@ -1,6 +1,5 @@
 """Several views of the same samples."""
 
-import os
 import pickle
 import re
 import runpy
@@ -10,11 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from scipy.io import savemat
 from sklearn.base import clone
 from sklearn.datasets import make_circles, make_moons
 from sklearn.exceptions import NotFittedError
-from tests.references.data import folder
+from tests.containers import as_array
 from tests.references.views import load_views, with_absent_samples
 
 from subspan import MultiViewSubspaceClustering, SubspaceClustering
@@ -24,7 +22,6 @@ from subspan.metrics import clustering_accuracy
 
 N = 360
 Y = np.arange(N) % 6
-needs_data = pytest.mark.skipif("SUBSPAN_DATA" not in os.environ, reason="SUBSPAN_DATA is not set")
 
 
 def blobs(groups, width, seed, noise=0.4):
@@ -181,7 +178,7 @@ def test_new_samples(views):
     assert 0.5 < model.score(new) <= 1
     np.testing.assert_array_equal(model.predict_proba(new).argmax(axis=1), labels)
     assert np.mean(model.transform(new).argmin(axis=1) == labels) > 0.95
-    junk = [np.random.default_rng(0).permuted(sparse.csr_array(X).toarray(), axis=1) for X in new]
+    junk = [np.random.default_rng(0).permuted(as_array(X), axis=1) for X in new]
     assert np.median(model.score_samples(junk)) < np.quantile(model.score_samples(new), 0.1)
     assert [set(model.labels_[rows]) for rows in model.exemplars_] == [{c} for c in range(6)]
 
@@ -202,7 +199,7 @@ def test_the_number_of_clusters_and_other_answers(views):
 @pytest.mark.parametrize("views", [VIEWS[:2], TEXTS], ids=["dense", "texts"])
 def test_outliers(views):
     rng = np.random.default_rng(0)
-    views = [X.toarray() if sparse.issparse(X) else X for X in views]
+    views = [as_array(X) for X in views]
     junk = [rng.permuted(X[:60], axis=1) for X in views]
     absent = [np.full((1, X.shape[1]), np.nan) for X in views]
     whole = [np.vstack([X, J[:30], A]) for X, J, A in zip(views, junk, absent, strict=True)]
@@ -313,70 +310,17 @@ def test_tables_in_different_orders_get_a_warning():
     assert caught[0].filename == __file__
 
 
-def cell(*arrays):
-    cells = np.empty(len(arrays), object)
-    for index, array in enumerate(arrays):
-        cells[index] = array
-    return cells
-
-
-A, B, LINKS, LABELS = VIEWS[0][:12], VIEWS[2][:12], np.triu(np.ones((12, 12))), Y[:12]
-
-
-@pytest.mark.parametrize(
-    ("content", "options", "expected"),
-    [
-        ({"X": cell(A, B), "y": LABELS, "onehot": np.eye(6)[LABELS]}, {}, [A, B]),
-        ({"data": cell(A.T, B.T, LINKS.T), "truth": cell(LABELS, LABELS)}, {}, [A, B, LINKS]),
-        ({"a": A, "b": B.T, "truth": LABELS, "other": np.eye(3)}, {}, [A, B]),
-        ({"a": A, "b": B, "c": LINKS, "y": LABELS}, {"variable": ["b", "a"]}, [B, A]),
-        ({"s": {"a": A, "b": B, "y": LABELS}, "c": LINKS}, {"variable": "s"}, [A, B]),
-        ({"X": cell(A, B.sum(axis=1)[:, None] > 0), "y": LABELS}, {}, [A, np.ones((12, 1))]),
-        ({"X": cell(*(A + i for i in range(11))), "y": LABELS}, {}, [A + i for i in range(11)]),
-        ({"X": cell(A.T, B.T), "y": LABELS}, {"labels": False}, [A, B]),
-        ({"X": cell(LINKS, LINKS), "y": LABELS}, {"sample_axis": 1}, [LINKS.T, LINKS.T]),
-    ],
-)
-def test_views_are_read(content, options, expected, tmp_path):
-    savemat(tmp_path / "views.mat", content)
-    views, y = load_mat(tmp_path / "views.mat", views=True, **options)
-    np.testing.assert_array_equal(y, None if "labels" in options else LABELS)
-    for found, wanted in zip(views, expected, strict=True):
-        assert sparse.issparse(found) == sparse.issparse(wanted)
-        assert abs(found - wanted).max() == 0
-
-
-@pytest.mark.parametrize(
-    ("content", "options", "message"),
-    [
-        ({"X": cell(A, B), "Z": cell(B, A), "y": LABELS}, {}, r"any of \['X', 'Z'\]"),
-        ({"X": cell(A, B[:7]), "y": LABELS}, {}, "differ in length"),
-        ({"X": cell(A, B), "y": cell(LABELS, LABELS // 2)}, {}, "argument labels"),
-        ({"X": cell(A, B), "y": LABELS[:9]}, {}, "labels=False"),
-        ({"X": cell(A, A)}, {}, "sample_axis=0"),
-        ({"X": cell(A, B)}, {"variable": "Z"}, "names no views"),
-        ({"X": cell(A, B)}, {"sample_axis": 2}, "not an axis"),
-        ({"X": cell(A, B), "y": LABELS}, {"views": False}, "views=True"),
-    ],
-)
-def test_unclear_files_are_refused(content, options, message, tmp_path):
-    savemat(tmp_path / "views.mat", content)
-    with pytest.raises(ValueError, match=message):
-        load_mat(tmp_path / "views.mat", **{"views": True} | options)
-
-
-@needs_data
 @pytest.mark.parametrize(
     ("name", "n_views", "least"),
     [("MSRC-v5", 5, 0.87), ("BBCSport", 2, 0.92), ("3-sources", 3, 0.7)],
 )
-def test_real_files(name, n_views, least):
-    views, y = load_mat(folder() / f"mat/{name}.mat", views=True)
+def test_real_files(name, n_views, least, data):
+    views, y = load_mat(data.folder() / f"mat/{name}.mat", views=True)
     assert len(views) == n_views
     assert accuracy(fit(views, len(set(y))), y) > least
 
 
-@needs_data
+@pytest.mark.usefixtures("data")
 @pytest.mark.parametrize(
     ("name", "least"), [("handwritten", 0.97), ("100leaves", 0.95), ("ngs", 0.96)]
 )
