@@ -88,8 +88,7 @@ Sparse largest_cosines(const Sparse& ties, Index neighbors) {
   const Index n = ties.cols();
   const int *starts = ties.outerIndexPtr(), *rows = ties.innerIndexPtr();
   const std::vector<Sample> samples = samples_of(ties);
-  Vector values(ties.nonZeros());
-  advise_huge_pages(values.data(), values.size() * sizeof(double));
+  Vector values = allocate_vector(ties.nonZeros());
   parallel_for(values.size(), grain(1),
                [&](Index at) { values[at] = samples[rows[at]].scale * ties.valuePtr()[at]; });
   const SparseView scaled(n, n, values.size(), starts, rows, values.data());

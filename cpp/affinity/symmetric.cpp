@@ -78,12 +78,11 @@ void add_transpose(const ViewOf<T>& c, const std::vector<ColumnRule>& rules, Mat
 template <class Change>
 Sparse sum_of_scaled(const SparseView& c, Change change) {
   const int* starts = c.outerIndexPtr();
-  Vector values(starts[c.cols()]);
-  advise_huge_pages(values.data(), values.size() * sizeof(double));
+  Vector values = allocate_vector(starts[c.cols()]);
   parallel_blocks(c.cols(), 4096, [&](Block block) {
     for (Index j = block.begin; j < block.end(); ++j) {
       auto column = values.segment(starts[j], starts[j + 1] - starts[j]);
-      column = Eigen::Map<const Vector>(c.valuePtr() + starts[j], column.size()).cwiseAbs();
+      column = entries_of(c, j).cwiseAbs();
       if (column.size() > 0) change(block, column);
     }
   });

@@ -1,9 +1,9 @@
 #include "affinity/transpose_sum.hpp"
 
-#include <limits>
-#include <stdexcept>
+#include <numeric>
 #include <utility>
 
+#include "linalg/sparse_columns.hpp"
 #include "runtime/parallel.hpp"
 
 namespace subspan {
@@ -15,13 +15,6 @@ struct Columns {
   const int *starts, *rows;
   const double* values;
 };
-
-template <class T>
-VectorOf<T> allocate_vector(Index size) {
-  VectorOf<T> vector(size);
-  advise_huge_pages(vector.data(), size * sizeof(T));
-  return vector;
-}
 
 struct Transpose {
   Indices starts, rows;
@@ -91,15 +84,10 @@ Sparse transpose_sum(const SparseView& pattern, const Vector& values) {
     merge_column(half, transposed, j, [&](int, double) { ++count; });
     starts[j + 1] = count;
   });
-  if (std::accumulate(starts, starts + n + 1, Index(0)) > std::numeric_limits<int>::max()) {
-    throw std::length_error("a sparse matrix has too many entries for 32-bit indices");
-  }
+  allocate_entries(sum, std::accumulate(starts, starts + n + 1, Index(0)));
   std::partial_sum(starts, starts + n + 1, starts);
-  sum.resizeNonZeros(starts[n]);
   int* rows = sum.innerIndexPtr();
   double* sums = sum.valuePtr();
-  advise_huge_pages(rows, starts[n] * sizeof(int));
-  advise_huge_pages(sums, starts[n] * sizeof(double));
   parallel_for(n, kColumnsPerTask, [&](Index j) {
     int at = starts[j];
     merge_column(half, transposed, j, [&](int row, double value) {

@@ -50,11 +50,9 @@ SparseFloats placed(const SparseView& x, const Placement& placement) {
 Floats times_shifted(const ViewOf<float>& a, const SparseFloats& b, const VectorOf<float>& shift,
                      const VectorOf<float>& weights) {
   Floats out = allocate<float>(a.rows(), b.cols());
-  const int* starts = b.outerIndexPtr();
   parallel_for(b.cols(), 64, [&](Index j) {
     out.col(j) = -weights[j] * shift;
-    combine_columns(a.data(), a.rows(), a.rows(), b.innerIndexPtr() + starts[j],
-                    b.valuePtr() + starts[j], starts[j + 1] - starts[j], 1.f, out.col(j).data());
+    times_sparse_column(a, b, j, 1.f, out.col(j).data());
   });
   return out;
 }
@@ -67,8 +65,7 @@ Floats orthonormal_rows(const Floats& block) {
     Cholesky(overlap, 0).solve_lower_in_place(rows);
     return rows.cast<float>();
   }
-  const Eigenpairs pairs =
-      eigh_beyond(overlap, kLeastVariance * overlap.diagonal().maxCoeff(), false);
+  const Eigenpairs pairs = eigh_above(overlap, kLeastVariance * overlap.diagonal().maxCoeff());
   const Matrix whiten = pairs.vectors * pairs.values.cwiseSqrt().cwiseInverse().asDiagonal();
   return product(whiten.transpose(), rows).cast<float>();
 }

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "data/rows.hpp"
 #include "linalg/groups.hpp"
+#include "linalg/quantile.hpp"
 #include "linalg/random.hpp"
 #include "runtime/parallel.hpp"
 
@@ -114,9 +114,7 @@ template <class X>
 class CopyGroups {
  public:
   CopyGroups(const Points<X>& points, double radius)
-      : points_(points), radius_(radius), parent_(points.sketches.cols()) {
-    std::iota(parent_.begin(), parent_.end(), 0);
-  }
+      : points_(points), radius_(radius), parent_(first_indices(points.sketches.cols())) {}
 
   int root(int i) { return root_of(parent_, i); }
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "linalg/quantile.hpp"
 #include "linalg/random.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/simd.hpp"
@@ -18,7 +19,7 @@ SUBSPAN_INLINE inline std::uint64_t mixed(double value) {
 
 std::uint64_t salt(Index feature) { return scramble(feature) | 1; }
 
-double direction(std::uint64_t salt) { return double(salt >> 11) * 0x1p-53 - 0.5; }
+double direction(std::uint64_t salt) { return to_uniform(salt) - 0.5; }
 
 template <class T>
 void fill(const ViewOf<T>& x, Summaries& out) {
@@ -111,7 +112,8 @@ Vector central_sample(const X& x, double scale) {
   }
   Vector medians(count);
   for (Index i = 0; i < count; ++i) {
-    medians[i] = quantile(distances.col(i).array().isNaN().select(HUGE_VAL, distances.col(i)), 0.5);
+    medians[i] =
+        quantile(distances.col(i).array().isNaN().select(kInfinity, distances.col(i)), 0.5);
   }
   Index best = 0;
   medians.minCoeff(&best);
@@ -141,12 +143,6 @@ Bulk bulk_of(const X& x, double scale) {
 }
 
 }  // namespace
-
-double quantile(Vector values, double share) {
-  const auto place = values.begin() + Index(share * double(values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
 
 Summaries summarise(const AnyView& x) {
   return std::visit(

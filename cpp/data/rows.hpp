@@ -49,12 +49,4 @@ double safe_norm(const V& values) {
   return std::min(peak * (values.template cast<double>() / peak).norm(), 1.7e308);
 }
 
-// The stored entries of one sample.
-inline Eigen::Map<const Vector> entries_of(const SparseView& x, Index j) {
-  return {x.valuePtr() + x.outerIndexPtr()[j], x.outerIndexPtr()[j + 1] - x.outerIndexPtr()[j]};
-}
-
-// The value that a share of the others lie below.
-double quantile(Vector values, double share);
-
 }  // namespace subspan

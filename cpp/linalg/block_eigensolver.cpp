@@ -22,7 +22,7 @@ Matrix whitening(const Matrix& block) {
   const Matrix overlap = gram(block.transpose());
   const Vector scale = overlap.diagonal().cwiseMax(1e-300).cwiseSqrt().cwiseInverse();
   const Eigenpairs pairs =
-      eigh_beyond(scale.asDiagonal() * overlap * scale.asDiagonal(), 1e-13 * block.rows(), false);
+      eigh_above<double>(scale.asDiagonal() * overlap * scale.asDiagonal(), 1e-13 * block.rows());
   return pairs.values.cwiseSqrt().cwiseInverse().asDiagonal() * pairs.vectors.transpose() *
          scale.asDiagonal();
 }
@@ -71,13 +71,9 @@ void deflate(Matrix& block, const Matrix& locked) {
 
 SymmetricOperator sparse_operator(const SparseView& a, double lower_bound) {
   const auto apply = [a](const Matrix& block, const ShiftedProduct& step, Matrix& out) {
-    const int* starts = a.outerIndexPtr();
-    const Index rows = block.rows();
-    parallel_blocks(a.cols(), grain(4 * rows), [&](Block part) {
+    parallel_blocks(a.cols(), grain(4 * block.rows()), [&](Block part) {
       for (Index j = part.begin; j < part.end(); ++j) {
-        combine_columns(block.data(), rows, rows, a.innerIndexPtr() + starts[j],
-                        a.valuePtr() + starts[j], starts[j + 1] - starts[j], step.keep / step.scale,
-                        out.col(j).data());
+        times_sparse_column(block, a, j, step.keep / step.scale, out.col(j).data());
       }
       auto columns = out.middleCols(part.begin, part.size);
       columns = step.scale * (columns - step.shift * block.middleCols(part.begin, part.size));

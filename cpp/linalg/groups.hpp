@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/runtime.hpp"
+#include "runtime/parallel.hpp"
 
 namespace subspan {
 
@@ -34,13 +34,24 @@ struct Groups {
   }
 };
 
-// The indices that have each label.
-inline Groups<> members_of(const std::vector<int>& labels, Index count) {
+// The indices that have each label below `count`, in rising order. A negative label is in no group.
+template <class Labels>
+Groups<> members_of(const Labels& labels, Index count) {
   Groups<> members;
   members.fill(count, [&](auto add) {
-    for (int i = 0; i < std::ssize(labels); ++i) add(labels[i], i);
+    for (int i = 0; i < std::ssize(labels); ++i) {
+      if (labels[i] >= 0) add(labels[i], i);
+    }
   });
   return members;
+}
+
+// Calls body(group), in parallel, for each group that has items.
+template <class Body>
+void for_each_group(const Groups<>& groups, Body&& body) {
+  parallel_tasks(groups.size(), [&](Index group, int) {
+    if (!groups[group].empty()) body(group);
+  });
 }
 
 // The root of i in a forest where a root is its own parent. The path is halved on the way.

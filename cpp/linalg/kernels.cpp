@@ -93,8 +93,30 @@ Index scan(const T* values, Index from, Index length, T floor) {
   });
 }
 
+}  // namespace
+
 template <class T>
-void raise(T* values, Index length, double exponent, bool clip) {
+void combine_columns(const T* matrix, Index stride, Index length, const int* columns,
+                     const T* weights, Index count, T keep, T* out) {
+  if (length > 256) return combine_long(matrix, stride, length, columns, weights, count, keep, out);
+  combine_short(matrix, stride, length, columns, weights, count, keep, out);
+}
+
+Matrix times_sparse(const View& a, const SparseView& b) {
+  Matrix out = allocate(a.rows(), b.cols());
+  parallel_for(b.cols(), grain(4 * a.rows()),
+               [&](Index j) { times_sparse_column(a, b, j, 0.0, out.col(j).data()); });
+  return out;
+}
+
+template <class T>
+Index next_above(const T* values, Index from, Index length, T floor, bool by_magnitude) {
+  return by_magnitude ? scan<true>(values, from, length, floor)
+                      : scan<false>(values, from, length, floor);
+}
+
+template <class T>
+void raise_magnitudes(T* values, Index length, double exponent, bool clip) {
   vectorised([=](auto) SUBSPAN_INLINE {
     // Results that would be subnormal become zero: subnormals slow every later product.
     const T smallest = T(std::pow(double(std::numeric_limits<T>::min()), 1 / exponent));
@@ -122,36 +144,6 @@ void raise(T* values, Index length, double exponent, bool clip) {
       }
     }
   });
-}
-
-}  // namespace
-
-template <class T>
-void combine_columns(const T* matrix, Index stride, Index length, const int* columns,
-                     const T* weights, Index count, T keep, T* out) {
-  if (length > 256) return combine_long(matrix, stride, length, columns, weights, count, keep, out);
-  combine_short(matrix, stride, length, columns, weights, count, keep, out);
-}
-
-Matrix times_sparse(const View& a, const SparseView& b) {
-  Matrix out = allocate(a.rows(), b.cols());
-  const int* starts = b.outerIndexPtr();
-  parallel_for(b.cols(), grain(4 * a.rows()), [&](Index j) {
-    combine_columns(a.data(), a.rows(), a.rows(), b.innerIndexPtr() + starts[j],
-                    b.valuePtr() + starts[j], starts[j + 1] - starts[j], 0.0, out.col(j).data());
-  });
-  return out;
-}
-
-template <class T>
-Index next_above(const T* values, Index from, Index length, T floor, bool by_magnitude) {
-  return by_magnitude ? scan<true>(values, from, length, floor)
-                      : scan<false>(values, from, length, floor);
-}
-
-template <class T>
-void raise_magnitudes(T* values, Index length, double exponent, bool clip) {
-  raise(values, length, exponent, clip);
 }
 
 template void combine_columns(const double*, Index, Index, const int*, const double*, Index, double,

@@ -11,7 +11,15 @@ template <class T>
 void combine_columns(const T* matrix, Index stride, Index length, const int* columns,
                      const T* weights, Index count, T keep, T* out);
 
-// out = A B for a dense A and a sparse B.
+// out = keep * out + A B[:, j], for a dense A with no gaps between its columns, and a sparse B.
+template <class A, class B, class T>
+void times_sparse_column(const A& a, const B& b, Index j, T keep, T* out) {
+  const int begin = b.outerIndexPtr()[j], end = b.outerIndexPtr()[j + 1];
+  combine_columns(a.data(), a.rows(), a.rows(), b.innerIndexPtr() + begin, b.valuePtr() + begin,
+                  end - begin, keep, out);
+}
+
+// A B for a dense A and a sparse B.
 Matrix times_sparse(const View& a, const SparseView& b);
 
 // The first position at or after `from` whose value (or magnitude) exceeds `floor`, or `length`.

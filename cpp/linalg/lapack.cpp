@@ -44,9 +44,9 @@ auto* for_type(auto* for_float, auto* for_double) {
 }
 
 // The three steps of syevd, taken apart so that only the wanted eigenvectors are transformed back.
-// `wanted` maps the eigenvalues, in falling order, to the positions to keep.
+// is_wanted(position, value) is asked of each eigenvalue, in falling order.
 template <class T, class Wanted>
-Eigenpairs eigh_some(MatrixOf<T> a, Wanted&& wanted) {
+Eigenpairs eigh_some(MatrixOf<T> a, Wanted is_wanted) {
   const int n = blas_int(a.rows());
   if (n == 0) return {};
   int info = 0;
@@ -69,7 +69,10 @@ Eigenpairs eigh_some(MatrixOf<T> a, Wanted&& wanted) {
   });
   check(info, "stedc");
   const Vector values = diagonal.reverse().template cast<double>();
-  const std::vector<Index> kept = wanted(values);
+  std::vector<Index> kept;
+  for (Index i = 0; i < n; ++i) {
+    if (is_wanted(i, values[i])) kept.push_back(i);
+  }
   MatrixOf<T> vectors = z.rowwise().reverse()(Eigen::all, kept);
   const int count = blas_int(vectors.cols());
   // ormtr changes its reflectors while it runs, so it is one call, not one for each thread.
@@ -83,16 +86,6 @@ Eigenpairs eigh_some(MatrixOf<T> a, Wanted&& wanted) {
   } else {
     return {values(kept), vectors.template cast<double>()};
   }
-}
-
-auto beyond(double floor, bool both_ends) {
-  return [=](const Vector& values) {
-    std::vector<Index> kept;
-    for (Index i = 0; i < values.size(); ++i) {
-      if (values[i] > floor || (both_ends && values[i] < -floor)) kept.push_back(i);
-    }
-    return kept;
-  };
 }
 
 }  // namespace
@@ -110,20 +103,17 @@ Eigenpairs eigh(Matrix symmetric) {
 }
 
 Eigenpairs eigh_largest(Matrix symmetric, Index count) {
-  return eigh_some(std::move(symmetric), [&](const Vector& values) {
-    std::vector<Index> kept(std::min(count, values.size()));
-    std::iota(kept.begin(), kept.end(), 0);
-    return kept;
-  });
+  return eigh_some(std::move(symmetric), [=](Index position, double) { return position < count; });
 }
 
-Eigenpairs eigh_beyond(Matrix symmetric, double floor, bool both_ends) {
-  return eigh_some(std::move(symmetric), beyond(floor, both_ends));
+Eigenpairs eigh_beyond(Matrix symmetric, double floor) {
+  return eigh_some(std::move(symmetric),
+                   [=](Index, double value) { return std::abs(value) > floor; });
 }
 
 template <class T>
 Eigenpairs eigh_above(MatrixOf<T> symmetric, double floor) {
-  return eigh_some(std::move(symmetric), beyond(floor, false));
+  return eigh_some(std::move(symmetric), [=](Index, double value) { return value > floor; });
 }
 
 template Eigenpairs eigh_above(Matrix, double);

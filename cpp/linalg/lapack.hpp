@@ -20,8 +20,8 @@ Eigenpairs eigh(Matrix symmetric);
 // The `count` largest eigenpairs.
 Eigenpairs eigh_largest(Matrix symmetric, Index count);
 
-// The eigenpairs whose eigenvalues exceed `floor`, or with `both_ends` whose magnitudes do.
-Eigenpairs eigh_beyond(Matrix symmetric, double floor, bool both_ends);
+// The eigenpairs whose eigenvalues exceed `floor` in magnitude.
+Eigenpairs eigh_beyond(Matrix symmetric, double floor);
 
 // The eigenpairs whose eigenvalues exceed `floor`, computed in the type of the matrix.
 template <class T>

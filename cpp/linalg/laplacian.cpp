@@ -20,7 +20,6 @@ using Column = Eigen::Array<double, kRows, 1>;
 // Conjugate gradients on eight rows at once, which share each pass over A.
 Rows conjugate_gradients(const SparseView& a, const Column& shifts, Rows residual) {
   const Index n = a.cols();
-  const int* starts = a.outerIndexPtr();
   Rows solution = Rows::Zero(kRows, n), direction = residual, image(kRows, n);
   Column squares = residual.square().rowwise().sum();
   const Column target = 1e-20 * squares;
@@ -28,8 +27,7 @@ Rows conjugate_gradients(const SparseView& a, const Column& shifts, Rows residua
     if (step > 10 * n + 1000) throw std::domain_error("the graph's system is too ill-conditioned");
     Column curvature = Column::Zero(), next = Column::Zero();
     for (Index j = 0; j < n; ++j) {
-      combine_columns(direction.data(), kRows, kRows, a.innerIndexPtr() + starts[j],
-                      a.valuePtr() + starts[j], starts[j + 1] - starts[j], 0.0, &image(0, j));
+      times_sparse_column(direction, a, j, 0.0, &image(0, j));
       image.col(j) += shifts * direction.col(j);
       curvature += image.col(j) * direction.col(j);
     }

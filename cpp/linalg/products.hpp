@@ -56,18 +56,18 @@ MatrixOf<T> product(const A& a, const B& b) {
   return out;
 }
 
-// A B at half the cost, for a product that is known to be symmetric.
-template <class A, class B, class T = typename A::Scalar>
-MatrixOf<T> symmetric_product(const A& a, const B& b) {
-  MatrixOf<T> out = lower_product<T>(a, b);
+// AᵀA
+template <class A, class T = typename A::Scalar>
+MatrixOf<T> gram(const A& a) {
+  MatrixOf<T> out = lower_product<T>(a.transpose(), a);
   mirror_lower(out);
   return out;
 }
 
-// AᵀA
+// AAᵀ if A has fewer rows than columns, and otherwise AᵀA. Both have the same non-zero eigenvalues.
 template <class A>
-auto gram(const A& a) {
-  return symmetric_product(a.transpose(), a);
+auto smaller_gram(const A& a) {
+  return a.rows() < a.cols() ? gram(a.transpose()) : gram(a);
 }
 
 // Evaluates a column-wise Eigen expression in parallel.

@@ -13,11 +13,13 @@ inline std::uint64_t scramble(std::uint64_t bits) {
   return bits ^ (bits >> 31);
 }
 
+// Random bits as a number in [0, 1).
+inline double to_uniform(std::uint64_t bits) { return double(bits >> 11) * 0x1p-53; }
+
 class Random {
  public:
   Random(std::uint64_t seed, std::uint64_t stream) : counter_(scramble(scramble(seed) + stream)) {}
-  // In [0, 1).
-  double uniform() { return double(scramble(counter_++) >> 11) * 0x1p-53; }
+  double uniform() { return to_uniform(scramble(counter_++)); }
 
  private:
   std::uint64_t counter_;

@@ -4,6 +4,22 @@
 #include <stdexcept>
 
 namespace subspan {
+namespace {
+
+void check_entries(Index count) {
+  if (count > std::numeric_limits<int>::max()) {
+    throw std::length_error("a sparse matrix has too many entries for 32-bit indices");
+  }
+}
+
+}  // namespace
+
+void allocate_entries(Sparse& matrix, Index count) {
+  check_entries(count);
+  matrix.resizeNonZeros(count);
+  advise_huge_pages(matrix.innerIndexPtr(), count * sizeof(int));
+  advise_huge_pages(matrix.valuePtr(), count * sizeof(double));
+}
 
 void ColumnWriter::append(std::span<const Entry> column) {
   const Index begin = std::ssize(entries);
@@ -29,11 +45,9 @@ Sparse build_columns(Index rows, Index cols, Index block_size,
   for (const ColumnWriter& writer : writers) {
     offsets.push_back(offsets.back() + std::ssize(writer.entries));
   }
-  if (offsets.back() > std::numeric_limits<int>::max() / 2) {
-    throw std::length_error("a sparse matrix has too many entries for 32-bit indices");
-  }
+  check_entries(2 * offsets.back());  // So that its transpose can be added to it.
   Sparse matrix(rows, cols);
-  matrix.resizeNonZeros(offsets.back());
+  allocate_entries(matrix, offsets.back());
   parallel_blocks(cols, block_size, [&](Block block) {
     const ColumnWriter writer = std::move(writers[block.index]);
     Index position = offsets[block.index];

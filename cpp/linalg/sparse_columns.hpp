@@ -9,6 +9,9 @@
 
 namespace subspan {
 
+// Makes room for `count` uninitialised entries, or throws if 32-bit indices cannot reach them.
+void allocate_entries(Sparse& matrix, Index count);
+
 struct Entry {
   int index;
   double value;

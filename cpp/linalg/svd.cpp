@@ -6,10 +6,6 @@
 namespace subspan {
 namespace {
 
-bool is_wide(const View& a) { return a.rows() < a.cols(); }
-
-Matrix smaller_gram(const View& a) { return is_wide(a) ? gram(a.transpose()) : gram(a); }
-
 Svd from_gram(const View& a, const Eigenpairs& pairs, bool with_u = true) {
   Index rank = 0;
   while (rank < pairs.values.size() && pairs.values[rank] > kRankCut * kRankCut * pairs.values[0]) {
@@ -18,7 +14,7 @@ Svd from_gram(const View& a, const Eigenpairs& pairs, bool with_u = true) {
   const Vector values = pairs.values.head(rank).cwiseSqrt();
   const auto vectors = pairs.vectors.leftCols(rank);
   const Matrix scaled = vectors * values.cwiseInverse().asDiagonal();
-  if (is_wide(a)) return {vectors, values, product(scaled.transpose(), a)};
+  if (a.rows() < a.cols()) return {vectors, values, product(scaled.transpose(), a)};
   return {with_u ? product(a, scaled) : Matrix(), values, vectors.transpose()};
 }
 
@@ -34,7 +30,7 @@ RowSpace row_space(const View& a, Index max_rank) {
 }
 
 Svd svd_above(const View& a, double floor) {
-  return from_gram(a, eigh_beyond(smaller_gram(a), floor * floor, false));
+  return from_gram(a, eigh_above(smaller_gram(a), floor * floor));
 }
 
 }  // namespace subspan

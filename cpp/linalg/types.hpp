@@ -4,11 +4,14 @@
 
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
+#include <limits>
 #include <variant>
 
 #include "runtime/runtime.hpp"
 
 namespace subspan {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 template <class T>
 using MatrixOf = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
@@ -38,6 +41,19 @@ inline SparseView view(const Sparse& matrix) {
           matrix.outerIndexPtr(), matrix.innerIndexPtr(), matrix.valuePtr()};
 }
 
+struct Shape {
+  Index features, samples;
+};
+
+inline Shape shape_of(const AnyView& x) {
+  return std::visit([](const auto& matrix) { return Shape{matrix.rows(), matrix.cols()}; }, x);
+}
+
+// The stored entries of one column.
+inline Eigen::Map<const Vector> entries_of(const SparseView& x, Index j) {
+  return {x.valuePtr() + x.outerIndexPtr()[j], x.outerIndexPtr()[j + 1] - x.outerIndexPtr()[j]};
+}
+
 // Asks for huge pages, which make the first pass over a large buffer several times faster.
 void advise_huge_pages(void* data, std::size_t bytes);
 
@@ -47,6 +63,13 @@ MatrixOf<T> allocate(Index rows, Index cols) {
   MatrixOf<T> matrix(rows, cols);
   advise_huge_pages(matrix.data(), matrix.size() * sizeof(T));
   return matrix;
+}
+
+template <class T = double>
+VectorOf<T> allocate_vector(Index size) {
+  VectorOf<T> vector(size);
+  advise_huge_pages(vector.data(), size * sizeof(T));
+  return vector;
 }
 
 template <class... Cases>

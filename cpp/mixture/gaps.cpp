@@ -2,9 +2,9 @@
 
 #include <numbers>
 
+#include "linalg/groups.hpp"
 #include "linalg/products.hpp"
 #include "mixture/small_systems.hpp"
-#include "model/members.hpp"
 
 namespace subspan {
 namespace {

@@ -1,8 +1,7 @@
 #include "mixture/moments.hpp"
 
-#include "linalg/products.hpp"
+#include "linalg/groups.hpp"
 #include "linalg/svd.hpp"
-#include "model/members.hpp"
 
 namespace subspan {
 namespace {
@@ -30,7 +29,7 @@ void absorb_samples(Gaussian& gaussian, double before, const Matrix& samples, In
 Gaussians absorb(const View& x, const Indices& labels, Gaussians gaussians, const Vector& counts,
                  Index rank) {
   const Groups<> clusters = members_of(labels, std::ssize(gaussians));
-  for_each_cluster(clusters, [&](Index c) {
+  for_each_group(clusters, [&](Index c) {
     absorb_samples(gaussians[c], counts[c], x(Eigen::all, clusters[c]), rank);
   });
   return gaussians;

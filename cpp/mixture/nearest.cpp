@@ -1,7 +1,5 @@
 #include "mixture/nearest.hpp"
 
-#include <limits>
-
 #include "linalg/products.hpp"
 #include "runtime/simd.hpp"
 
@@ -10,7 +8,6 @@ namespace {
 
 // The products of this many samples and vectors stay in the second-level cache.
 constexpr Index kSamples = 256, kVectors = 384;
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // `products` has a column for each of the part's vectors, and a row for each sample.
 template <class T>

@@ -4,11 +4,11 @@
 #include <numbers>
 #include <utility>
 
+#include "linalg/groups.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/products.hpp"
 #include "mixture/gaps.hpp"
 #include "mixture/small_systems.hpp"
-#include "model/members.hpp"
 
 namespace subspan {
 namespace {
@@ -187,7 +187,7 @@ Refitted refit_observed(const View& x, const Indices& labels, const Gaussians& s
                         const Matrix& guide, const VariationalOptions& options) {
   const Groups<> clusters = members_of(labels, std::ssize(starts));
   Refitted out{starts, Vector::Zero(clusters.size())};
-  for_each_cluster(clusters, [&](Index c) {
+  for_each_group(clusters, [&](Index c) {
     const Observed members(Matrix(x(Eigen::all, clusters[c])));
     Fit fit(members, starts[c], guide, options);
     iterate(options.stop, [&](Index iteration) {

@@ -1,6 +1,6 @@
 #include "model/agreement.hpp"
 
-#include "model/members.hpp"
+#include "linalg/groups.hpp"
 #include "runtime/parallel.hpp"
 
 namespace subspan {

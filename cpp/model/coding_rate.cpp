@@ -2,8 +2,8 @@
 
 #include <Eigen/Cholesky>
 
+#include "linalg/groups.hpp"
 #include "linalg/products.hpp"
-#include "model/members.hpp"
 
 namespace subspan {
 
@@ -15,8 +15,7 @@ Vector coding_rates(const View& x, const Indices& labels, const Vector& precisio
     for (Index c = block.begin; c < block.end(); ++c) {
       if (clusters[c].empty()) continue;
       const Matrix a = x(Eigen::all, clusters[c]);
-      // AAᵀ and AᵀA have the same non-zero eigenvalues.
-      const Matrix moment = a.rows() < a.cols() ? gram(a.transpose()) : gram(a);
+      const Matrix moment = smaller_gram(a);
       for (Index p = 0; p < precisions.size(); ++p) {
         Matrix system = moment / (double(a.cols()) * precisions[p]);
         system.diagonal().array() += 1;

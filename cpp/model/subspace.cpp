@@ -1,9 +1,9 @@
 #include "model/subspace.hpp"
 
-#include "data/rows.hpp"
+#include "linalg/groups.hpp"
 #include "linalg/products.hpp"
+#include "linalg/quantile.hpp"
 #include "linalg/svd.hpp"
-#include "model/members.hpp"
 
 namespace subspan {
 namespace {

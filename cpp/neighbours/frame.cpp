@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "linalg/quantile.hpp"
 #include "neighbours/content_order.hpp"
 #include "neighbours/sketch.hpp"
 #include "runtime/parallel.hpp"
@@ -60,9 +61,7 @@ bool leaves_alone(const Frame& frame, const Points& x) {
 double scale_for(std::vector<double> sizes) {
   std::erase_if(sizes, [](double size) { return !(size > 0); });
   if (sizes.empty()) return 1;
-  const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
-  std::ranges::nth_element(sizes, median);
-  const int exponent = std::clamp(std::ilogb(*median), -1000, 1000);
+  const int exponent = std::clamp(std::ilogb(quantile(sizes, 0.5)), -1000, 1000);
   return std::abs(exponent) < 16 ? 1 : std::ldexp(1.0, -exponent);
 }
 

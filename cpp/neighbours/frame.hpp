@@ -5,14 +5,6 @@
 
 namespace subspan::neighbours {
 
-struct Shape {
-  Index features, samples;
-};
-
-inline Shape shape_of(const AnyView& x) {
-  return std::visit([](const auto& matrix) { return Shape{matrix.rows(), matrix.cols()}; }, x);
-}
-
 // A point is scale (x − origin), or in a sketch its products with some principal axes.
 struct Frame {
   Shared<double> origin;

@@ -1,7 +1,5 @@
 #include "neighbours/largest_products.hpp"
 
-#include <cmath>
-
 #include "neighbours/shortlists.hpp"
 #include "neighbours/tiles.hpp"
 
@@ -89,18 +87,16 @@ Sparse largest_products(const FactoredView<T>& c, const Selection& selection, bo
 
     std::vector<Key> keys(count);
     std::vector<Entry> column;
-    const auto key = [&](const Entry& entry) {
-      return selection.by_magnitude ? std::abs(entry.value) : entry.value;
-    };
     for (Index j = block.begin; j < block.end(); ++j) {
       lists.finish(j - block.begin, keys.data());
       column.clear();
       for (const Key found : keys) {
         const Entry entry{id_of(found), c.atoms.col(id_of(found)).dot(c.codes.col(j))};
-        if (!(key(entry) > selection.floor) || (skip_diagonal && entry.index == j)) continue;
+        const double key = selection.key(entry.value);
+        if (!(key > selection.floor) || (skip_diagonal && entry.index == j)) continue;
         // The entries come all but sorted.
         auto place = column.insert(column.end(), entry);
-        for (; place != column.begin() && key(place[-1]) < key(entry); --place) {
+        for (; place != column.begin() && selection.key(place[-1].value) < key; --place) {
           std::swap(place[-1], place[0]);
         }
       }

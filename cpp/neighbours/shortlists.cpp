@@ -7,7 +7,7 @@
 namespace subspan::neighbours {
 namespace {
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kNoBound = std::numeric_limits<float>::infinity();
 
 // Marks those of the 16 distances from `first` on that are within the bound and the size.
 template <class W>
@@ -23,7 +23,7 @@ template <class W>
 SUBSPAN_INLINE inline float tighten(W width, const float* distances, Index size, float bound,
                                     Index least, Index most) {
   int low = -1, high = std::bit_cast<int>(bound);
-  if (bound == kInfinity) {
+  if (bound == kNoBound) {
     high = 0;
     for (Index i = 0; i < size; ++i) high = std::max(high, std::bit_cast<int>(distances[i]));
   }
@@ -69,7 +69,7 @@ void Shortlists::reset(Index queries, Index count) {
   count_ = count;
   limit_ = 2 * count + kLanes;
   capacity_ = limit_ + (kMostPanels + 1) * kLanes;
-  lists_.assign(queries, {kInfinity, 0});
+  lists_.assign(queries, {kNoBound, 0});
   if (std::ssize(ids_) < queries * capacity_) {
     distances_.resize(queries * capacity_);
     ids_.resize(queries * capacity_);
@@ -78,7 +78,7 @@ void Shortlists::reset(Index queries, Index count) {
   sorted_.resize(capacity_);
 }
 
-void Shortlists::clear(Index query) { lists_[query] = {kInfinity, 0}; }
+void Shortlists::clear(Index query) { lists_[query] = {kNoBound, 0}; }
 
 std::span<Key> Shortlists::keys(Index query) {
   const float* distances = &distances_[query * capacity_];

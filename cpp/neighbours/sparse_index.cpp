@@ -41,7 +41,7 @@ class Search {
     const bool is_complete = sum_products(index, queries, query, budget);
     const Index wanted = std::min(is_complete ? count + 2 : 3 * count + 16, x.cols());
     for (const int id : index.shortest.first(wanted)) add_product(id, 0);
-    best_.reset({wanted, false, -std::numeric_limits<double>::infinity()}, -1);
+    best_.reset({wanted, false, -kInfinity}, -1);
     for (const int id : std::span(met_).first(met_count_)) {
       best_.offer(id, 2 * products_[id] - index.squared_lengths[id]);
       products_[id] = 0, is_met_[id] = false;
@@ -173,7 +173,7 @@ SparseIndex sparse_index(const SparseView& x) {
 Neighbours query(const SparseIndex& index, const SparseView& x, const SparseView& queries,
                  Index count, bool skips_own, bool exact) {
   const double budget = exact || x.cols() <= kMostExact
-                            ? std::numeric_limits<double>::infinity()
+                            ? kInfinity
                             : std::max(kAffordablePostings, kFreePostings / double(x.cols()));
   Neighbours answers = allocate_answers(count, queries.cols(), true);
   PerThread<Search> searches;

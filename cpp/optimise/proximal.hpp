@@ -1,15 +1,11 @@
 // Proximal operators: prox_f(s) = argmin f(x) + ½‖x − s‖².
 #pragma once
 
-#include <limits>
-
 #include "linalg/svd.hpp"
 #include "optimise/iteration.hpp"
 #include "runtime/compiler.hpp"
 
 namespace subspan {
-
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The cheapest split of each entry between l1 |·| and (l2/2)(·)², which is Huber's loss. An
 // infinite weight turns its term off, and two of them force the entry to zero.

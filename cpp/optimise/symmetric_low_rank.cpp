@@ -17,12 +17,12 @@ void SymmetricLowRank::move_and_shrink(const Matrix& d, double threshold) {
   };
   Eigenpairs pairs;
   if (4 * f.rows() > 3 * n) {
-    pairs = eigh_beyond(lower_product<double>(f.transpose(), times_s(f)), threshold, true);
+    pairs = eigh_beyond(lower_product<double>(f.transpose(), times_s(f)), threshold);
     qt_ = pairs.vectors.transpose();
   } else {
     // With FFᵀ = LLᵀ, an eigenpair (θ, w) of LᵀSL gives M's eigenvector FᵀSLw/θ.
     const Matrix l = semidefinite_factor(gram(f.transpose()), 1e-15), sl = times_s(l);
-    pairs = eigh_beyond(lower_product<double>(l.transpose(), sl), threshold, true);
+    pairs = eigh_beyond(lower_product<double>(l.transpose(), sl), threshold);
     pairs.vectors *= pairs.values.cwiseInverse().asDiagonal();
     qt_ = product(product(sl, pairs.vectors).transpose(), f);
   }

@@ -89,7 +89,7 @@ class DualSolver {
     const double rise =
         direction.dot(atoms_.col(sample_)) - direction.tail(tail).dot(y_.tail(tail));
     const double bend = direction.tail(tail).squaredNorm(), initial = direction.dot(gradient_);
-    double t = 1, low = 0, high = std::numeric_limits<double>::infinity();
+    double t = 1, low = 0, high = kInfinity;
     for (int attempt = 0; attempt < 60; ++attempt) {
       const auto [value, slope] = along(scores_.data(), products, scores_.size(), t);
       const double derivative = rise - t * bend - value / ridge_;

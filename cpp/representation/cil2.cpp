@@ -11,7 +11,7 @@ namespace {
 class LeaveOneOut {
  public:
   LeaveOneOut(const View& x, double lambda) : x_(x), lambda_(lambda) {
-    inverse_ = Cholesky(is_wide() ? gram(x.transpose()) : gram(x), lambda).inverse();
+    inverse_ = Cholesky(smaller_gram(x), lambda).inverse();
     mixed_ = is_wide() ? product(inverse_, x) : product(inverse_, x.transpose());
   }
 

@@ -1,5 +1,7 @@
 #include "representation/fscnn.hpp"
 
+#include "linalg/groups.hpp"
+#include "linalg/products.hpp"
 #include "representation/lrsc.hpp"
 
 namespace subspan {
@@ -16,8 +18,7 @@ FscnnResult fscnn(const View& x, const FscnnOptions& options) {
     Solution<Factored> step = lrsc(view(rows), {.tau = 1 / options.lambda});
     c = std::move(step.c);
     const Vector losses = row_squares(residual(x, c)) / 2;
-    std::vector<int> order(x.rows());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<int> order = first_indices(x.rows());
     std::ranges::stable_sort(order, {}, [&](int i) { return losses[i]; });
     next = Eigen::Map<Indices>(order.data(), options.features);
     std::sort(next.begin(), next.end());

@@ -4,7 +4,8 @@
 #include <stdexcept>
 
 #include "linalg/decay.hpp"
-#include "neighbours/frame.hpp"
+#include "linalg/sparse_columns.hpp"
+#include "neighbours/shortlists.hpp"
 #include "neighbours/sparse_distances.hpp"
 #include "runtime/parallel.hpp"
 
@@ -209,16 +210,11 @@ void solve_block(const X& x, Index count, const KernelLsrOptions& options, Block
 
 Sparse local_kernel_lsr(const AnyView& x, const ViewOf<int>& neighbours,
                         const KernelLsrOptions& options) {
-  const Index n = neighbours::shape_of(x).samples, count = neighbours.rows();
+  const Index n = shape_of(x).samples, count = neighbours.rows();
   if (neighbours.cols() != n) throw std::invalid_argument("each sample needs a list of neighbours");
-  if (n * count > std::numeric_limits<int>::max()) {
-    throw std::length_error("there are too many coefficients for 32-bit indices");
-  }
   Sparse c(n, n);
   if (count == 0) return c;
-  c.resizeNonZeros(n * count);
-  advise_huge_pages(c.valuePtr(), n * count * sizeof(double));
-  advise_huge_pages(c.innerIndexPtr(), n * count * sizeof(int));
+  allocate_entries(c, n * count);
   PerThread<Workspace> spaces;
   std::atomic<bool> has_zeros = false;
   parallel_blocks(n, 128, [&](Block block) {

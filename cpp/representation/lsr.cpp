@@ -55,9 +55,7 @@ Sparse sparse_lsr_top_k(const SparseView& x, const View& core, bool zero_diagona
     std::vector<TopK*> pointers;
     Vector code(d);
     for (Index j = block.begin; j < block.end(); ++j) {
-      const int begin = x.outerIndexPtr()[j], end = x.outerIndexPtr()[j + 1];
-      combine_columns(core.data(), d, d, x.innerIndexPtr() + begin, x.valuePtr() + begin,
-                      end - begin, 0.0, code.data());
+      times_sparse_column(core, x, j, 0.0, code.data());
       if (zero_diagonal) code /= std::max(1 - x.col(j).dot(code), 1e-15);
       codes.row(j - block.begin) = code.cast<float>();
       pointers.emplace_back(&selectors[j - block.begin])->reset(selection, j);

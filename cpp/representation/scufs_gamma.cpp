@@ -22,10 +22,9 @@ constexpr double kCleanestShare = 0.02;
 // shorter side is predicted from the others: a feature from the features, or a sample from the
 // samples.
 Vector noise_levels(const View& x) {
-  const bool is_tall = x.rows() < x.cols();
-  Matrix inverse = Cholesky(is_tall ? gram(x.transpose()) : gram(x), 2 / kSmallestGamma).inverse();
+  Matrix inverse = Cholesky(smaller_gram(x), 2 / kSmallestGamma).inverse();
   inverse *= Vector(inverse.diagonal().cwiseInverse()).asDiagonal();
-  if (is_tall) return row_squares(product(inverse.transpose(), x));
+  if (x.rows() < x.cols()) return row_squares(product(inverse.transpose(), x));
   return row_squares(product(x, inverse)) * (double(x.rows()) / double(x.cols()));
 }
 

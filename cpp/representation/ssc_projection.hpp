@@ -15,7 +15,7 @@ class SscProjection {
   explicit SscProjection(const Matrix& y) : d_(y.rows()), n_(y.cols()) {
     padded_.setZero(16 * block_count(d_, 16), n_);
     padded_.topRows(d_) = y.cast<T>();
-    const Cholesky factor(is_tall() ? gram(y.transpose()) : gram(y), 1);
+    const Cholesky factor(smaller_gram(y), 1);
     if (is_tall()) {  // M = (YYᵀ + I)⁻¹, and the step is [YᵀM; M] (Y − YC − E).
       step_.resize(d_, n_ + d_);
       step_ << factor.solve(y).cast<T>(), factor.inverse().cast<T>();

@@ -47,7 +47,7 @@ std::vector<Merge> best_merges(const Level& level, const TolledCut& objective) {
   };
   Labels lone;
   for (int i = 0; i < n; ++i) {
-    merges[i] = {-std::numeric_limits<double>::infinity(), i, (i + 1) % n, 0};
+    merges[i] = {-kInfinity, i, (i + 1) % n, 0};
     for (const Edge edge : level.edges_of(i)) offer(i, edge.node, edge.weight);
     if (level.edges_of(i).empty()) lone.push_back(i);
   }
@@ -68,7 +68,7 @@ std::vector<Merge> best_merges(const Level& level, const TolledCut& objective) {
 }
 
 Labels agglomerate(const Level& level, const TolledCut& objective, int clusters) {
-  Labels labels = singletons(level).labels;
+  Labels labels = first_indices(level.size());
   Level merged;
   for (const Level* now = &level; now->size() > clusters; now = &merged) {
     poll();

@@ -80,7 +80,7 @@ double modularity(const Level& level, const Labels& labels, double resolution) {
 
 Labels communities(const Level& level, double resolution, std::uint64_t seed) {
   const Part total = level.total();
-  if (total.cut == 0) return singletons(level).labels;
+  if (total.cut == 0) return first_indices(level.size());
   const Modularity objective{resolution * total.cut / (total.mass * total.mass)};
   Random random(seed, 0);
   Labels labels = raise_modularity(level, objective, singletons(level), random);

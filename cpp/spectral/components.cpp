@@ -1,8 +1,9 @@
 #include "spectral/components.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
+
+#include "linalg/groups.hpp"
 
 namespace subspan {
 namespace {
@@ -42,8 +43,7 @@ Components search(const Graph& graph) {
     sizes.push_back(std::ssize(queue) - first);
   }
 
-  std::vector<int> order(sizes.size()), number(sizes.size(), -1);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = first_indices(std::ssize(sizes)), number(sizes.size(), -1);
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return sizes[a] > sizes[b]; });
   int count = 0;
   for (const int component : order) {

@@ -8,7 +8,7 @@ namespace subspan {
 namespace {
 
 struct Split {
-  double loss = std::numeric_limits<double>::infinity();
+  double loss = kInfinity;
   int cluster = 0;
   Labels sides;  // Of the cluster's members.
 };

@@ -1,9 +1,7 @@
 #include "spectral/hierarchy.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-#include <numeric>
 #include <queue>
 #include <utility>
 
@@ -19,13 +17,15 @@ constexpr int kMostRaises = 6;
 class Merger {
  public:
   Merger(const Level& groups, double volume)
-      : volume_(volume), masses_(groups.size()), ties_(groups.size()), parent_(groups.size()) {
-    std::iota(parent_.begin(), parent_.end(), 0);
+      : volume_(volume),
+        masses_(groups.size()),
+        ties_(groups.size()),
+        parent_(first_indices(groups.size())),
+        count_(groups.size()) {
     for (int i = 0; i < groups.size(); ++i) {
       masses_[i] = std::max(groups.nodes[i].mass, 1e-300);
       for (const Edge edge : groups.edges_of(i)) ties_[i][edge.node] = edge.weight;
     }
-    count_ = groups.size();
   }
 
   int count() const { return count_; }
@@ -124,17 +124,13 @@ Hierarchy merge_communities(const Level& level, const HierarchyOptions& options)
   const int n = level.size(), finest = std::min(options.finest, n);
   const double volume = level.total().mass;
   const double least_mass = std::max(kStrayShare / finest, 1.5 / n) * volume;
-  Labels labels(n);
+  Labels labels;
   Level groups;
   // A cluster splits once the resolution passes about its inner conductance times the number of
   // clusters, so more clusters start higher.
   double resolution = kFirstResolution * std::max(1.0, finest / 10.0);
   for (int raise = 0;; ++raise) {
-    if (raise < kMostRaises) {
-      labels = communities(level, resolution, options.seed);
-    } else {
-      std::iota(labels.begin(), labels.end(), 0);
-    }
+    labels = raise < kMostRaises ? communities(level, resolution, options.seed) : first_indices(n);
     groups = contract(level, labels, close_gaps(labels, n));
     const auto count = std::count_if(groups.nodes.begin(), groups.nodes.end(),
                                      [&](const Part& part) { return part.mass >= least_mass; });
@@ -144,7 +140,7 @@ Hierarchy merge_communities(const Level& level, const HierarchyOptions& options)
 
   Merger merger(groups, volume);
   merger.absorb_strays(least_mass, finest);
-  Hierarchy hierarchy{std::move(labels), std::vector<double>(options.finest + 1, HUGE_VAL),
+  Hierarchy hierarchy{std::move(labels), std::vector<double>(options.finest + 1, kInfinity),
                       std::vector<double>(options.finest + 1)};
   merger.merge_down(std::min(options.coarsest, n), hierarchy);
   for (int& label : hierarchy.labels) label = merger.root(label);

@@ -1,7 +1,5 @@
 #include "spectral/kmeans.hpp"
 
-#include <limits>
-
 #include "linalg/products.hpp"
 #include "runtime/simd.hpp"
 #include "spectral/seeding.hpp"
@@ -25,7 +23,7 @@ void assign(const Points& points, const Matrix& centres, Vector& assigned) {
     vectorised([first = products.data(), offset = offsets.data(), labels = &assigned[block.begin],
                 n = block.size, clusters = centres.cols()](auto) SUBSPAN_INLINE {
       double nearest[kPointsPerTask];
-      for (Index i = 0; i < n; ++i) nearest[i] = std::numeric_limits<double>::infinity();
+      for (Index i = 0; i < n; ++i) nearest[i] = kInfinity;
       for (Index c = 0; c < clusters; ++c) {
         const double own = offset[c];
 #pragma omp simd

@@ -1,5 +1,6 @@
 #include "spectral/weighting.hpp"
 
+#include "linalg/quantile.hpp"
 #include "runtime/parallel.hpp"
 
 namespace subspan {
@@ -49,10 +50,7 @@ double typical_length(std::span<const double> lengths) {
     if (sample.size() > kSample / 8 || step == 1) break;
     sample.clear();
   }
-  if (sample.empty()) return 1;
-  const auto middle = sample.begin() + (sample.size() - 1) / 2;
-  std::nth_element(sample.begin(), middle, sample.end());
-  return std::clamp(*middle, 1e-300, 1e300);
+  return sample.empty() ? 1 : std::clamp(quantile(sample, 0.5), 1e-300, 1e300);
 }
 
 // Each node's weighted mean length, in typical lengths, and its degree.
