@@ -1,8 +1,9 @@
 // The main kernels' rates, beside the machine's limits: a large GEMM and a streaming copy.
 #include "affinity/symmetric.hpp"
-#include "dictionary/dictionary.hpp"
+#include "affinity/thinning.hpp"
 #include "harness.hpp"
 #include "linalg/lapack.hpp"
+#include "linalg/products.hpp"
 #include "optimise/proximal.hpp"
 
 namespace subspan::bench {

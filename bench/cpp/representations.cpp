@@ -1,5 +1,6 @@
 // Each solver with the settings that its Python class has by default on unit rows.
 #include "harness.hpp"
+#include "linalg/products.hpp"
 #include "representation/affine_newton.hpp"
 #include "representation/cil2.hpp"
 #include "representation/elastic_net.hpp"

@@ -1,8 +1,8 @@
 // The steps around the stages: preparing rows, and scoring and describing clusters.
-#include "data/rows.hpp"
-
 #include "data/axes.hpp"
+#include "data/bulk.hpp"
 #include "data/copies.hpp"
+#include "data/summaries.hpp"
 #include "harness.hpp"
 #include "model/coding_rate.hpp"
 #include "model/subspace.hpp"

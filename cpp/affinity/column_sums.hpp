@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 
 #include "linalg/sparse_columns.hpp"

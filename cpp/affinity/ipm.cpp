@@ -1,5 +1,6 @@
 #include "affinity/ipm.hpp"
 
+#include "linalg/kernels.hpp"
 #include "linalg/products.hpp"
 
 namespace subspan {

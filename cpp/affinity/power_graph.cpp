@@ -1,6 +1,9 @@
 #include "affinity/power_graph.hpp"
 
 #include "affinity/column_sums.hpp"
+#include "affinity/symmetric.hpp"
+#include "affinity/thinning.hpp"
+#include "linalg/kernels.hpp"
 #include "linalg/products.hpp"
 
 namespace subspan {

@@ -1,7 +1,7 @@
 // Graphs whose weights are a power of the inner products between vectors, one for each sample.
 #pragma once
 
-#include "affinity/symmetric.hpp"
+#include "linalg/coefficients.hpp"
 
 namespace subspan {
 

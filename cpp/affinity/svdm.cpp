@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "linalg/block_eigensolver.hpp"
+#include "linalg/kernels.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/products.hpp"
 #include "linalg/svd.hpp"

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <numeric>
 
 #include "affinity/transpose_sum.hpp"
 #include "linalg/products.hpp"

@@ -1,7 +1,9 @@
 #include "bindings/convert.hpp"
 #include "data/axes.hpp"
+#include "data/bulk.hpp"
 #include "data/copies.hpp"
-#include "data/rows.hpp"
+#include "data/lengths.hpp"
+#include "data/summaries.hpp"
 
 namespace subspan::bindings {
 

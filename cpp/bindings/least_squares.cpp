@@ -1,4 +1,5 @@
 #include "bindings/convert.hpp"
+#include "linalg/products.hpp"
 #include "representation/kernel_lsr.hpp"
 #include "representation/lsr.hpp"
 

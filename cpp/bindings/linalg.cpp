@@ -1,3 +1,4 @@
+#include "affinity/thinning.hpp"
 #include "bindings/convert.hpp"
 #include "linalg/permute.hpp"
 #include "linalg/svd.hpp"

@@ -1,6 +1,6 @@
 #include "data/axes.hpp"
 
-#include "data/rows.hpp"
+#include "data/lengths.hpp"
 #include "linalg/kernels.hpp"
 #include "linalg/lapack.hpp"
 #include "linalg/products.hpp"

@@ -4,6 +4,21 @@
 namespace subspan {
 namespace {
 
+// Forms AᵀB in `tile`, a few rows at a time, and hands each piece of column j to
+// visit(j, first row, values, length) while it is in cache.
+template <class T, class Visit>
+void stream_products(const ViewOf<T>& a, const ViewOf<T>& b, MatrixOf<T>& tile, Visit&& visit) {
+  // A long inner dimension makes the product dominate, and that prefers tall tiles.
+  const Index height = std::min<Index>(a.rows() > 128 ? 2048 : 512, a.cols());
+  if (tile.rows() != height || tile.cols() < b.cols()) tile.resize(height, b.cols());
+  for (Index first = 0; first < a.cols(); first += height) {
+    const Index rows = std::min(height, a.cols() - first);
+    multiply<T>(a.middleCols(first, rows).transpose(), b, tile.topLeftCorner(rows, b.cols()));
+    for (Index j = 0; j < b.cols(); ++j) visit(j, first, tile.col(j).data(), rows);
+    poll();
+  }
+}
+
 template <class T>
 class DenseDictionary final : public Dictionary {
  public:

@@ -3,7 +3,7 @@
 
 #include "dictionary/kinds.hpp"
 #include "linalg/integer_screen.hpp"
-#include "runtime/simd.hpp"
+#include "runtime/compiler.hpp"
 
 namespace subspan {
 namespace {

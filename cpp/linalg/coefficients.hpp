@@ -1,7 +1,6 @@
 // An n x n matrix that is dense, sparse or held as factors.
 #pragma once
 
-#include "linalg/top_k.hpp"
 #include "linalg/types.hpp"
 
 namespace subspan {
@@ -40,9 +39,5 @@ MatrixOf<T> to_dense(const FactoredView<T>& c);
 // The diagonal of atomsᵀ codes.
 template <class T>
 Vector factor_diagonal(const FactoredView<T>& c);
-
-// Each column's largest entries, by default off the diagonal. Factors are never multiplied out
-// whole, and may differ in their number of columns.
-Sparse top_k(const Coefficients& c, const Selection& selection, bool skip_diagonal = true);
 
 }  // namespace subspan

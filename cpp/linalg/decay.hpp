@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "runtime/simd.hpp"
+#include "runtime/compiler.hpp"
 
 namespace subspan {
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "linalg/products.hpp"
 #include "runtime/simd.hpp"
 
 #ifdef SUBSPAN_X86

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "linalg/groups.hpp"
+#include "linalg/types.hpp"
 #include "neighbours/shared.hpp"
 #include "neighbours/shortlists.hpp"
 

@@ -3,8 +3,7 @@
 
 #include <memory>
 #include <span>
-
-#include "linalg/types.hpp"
+#include <utility>
 
 namespace subspan::neighbours {
 

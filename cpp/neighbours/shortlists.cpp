@@ -1,7 +1,6 @@
 #include "neighbours/shortlists.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 namespace subspan::neighbours {

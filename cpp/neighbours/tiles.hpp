@@ -2,8 +2,6 @@
 // coordinate by coordinate.
 #pragma once
 
-#include <algorithm>
-
 #include "neighbours/lanes.hpp"
 
 namespace subspan::neighbours {

@@ -1,5 +1,7 @@
 #include "optimise/correntropy.hpp"
 
+#include <numeric>
+
 #include "linalg/decay.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/simd.hpp"

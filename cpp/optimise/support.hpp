@@ -1,7 +1,6 @@
 // Scans that find the entries of a vector that matter to a solver's next step.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>

@@ -1,5 +1,7 @@
 #include "representation/affine_newton.hpp"
 
+#include <numeric>
+
 #include "linalg/kernels.hpp"
 #include "linalg/products.hpp"
 #include "linalg/svd.hpp"

@@ -1,6 +1,7 @@
 #include "representation/cil2.hpp"
 
 #include "linalg/lapack.hpp"
+#include "linalg/products.hpp"
 #include "optimise/correntropy.hpp"
 #include "representation/lsr.hpp"
 

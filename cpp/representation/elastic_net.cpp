@@ -1,7 +1,5 @@
 #include "representation/elastic_net.hpp"
 
-#include "optimise/active_set.hpp"
-
 // Each round screens all atoms against the residual, and solves the problem exactly on the atoms in
 // use and the best of the others (You, Li, Robinson and Vidal).
 namespace subspan {

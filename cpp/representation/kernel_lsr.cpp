@@ -3,6 +3,7 @@
 #include "linalg/decay.hpp"
 #include "representation/lsr.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/simd.hpp"
 
 namespace subspan {
 namespace {

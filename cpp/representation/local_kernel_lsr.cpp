@@ -8,6 +8,7 @@
 #include "neighbours/shortlists.hpp"
 #include "neighbours/sparse_distances.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/simd.hpp"
 
 namespace subspan {
 namespace {

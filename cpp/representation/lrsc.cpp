@@ -1,5 +1,7 @@
 #include "representation/lrsc.hpp"
 
+#include "linalg/products.hpp"
+
 namespace subspan {
 namespace {
 

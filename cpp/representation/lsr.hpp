@@ -2,6 +2,7 @@
 #pragma once
 
 #include "linalg/coefficients.hpp"
+#include "linalg/top_k.hpp"
 
 namespace subspan {
 

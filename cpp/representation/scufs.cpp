@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "linalg/lapack.hpp"
-#include "linalg/laplacian.hpp"
+#include "linalg/products.hpp"
+#include "neighbours/laplacian.hpp"
 #include "optimise/correntropy.hpp"
 #include "representation/scufs_gamma.hpp"
 #include "representation/scufs_steps.hpp"

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "linalg/lapack.hpp"
+#include "linalg/products.hpp"
 #include "linalg/rotation.hpp"
 #include "representation/scufs_steps.hpp"
 

@@ -30,7 +30,8 @@ class ScufsSteps {
   virtual DenseOrFactored release_r() = 0;
 };
 
-// The form for d ≥ n.
+// The forms for d < n and for d ≥ n.
+std::unique_ptr<ScufsSteps> feature_side(const View& x, const Matrix& t, const Sparse& laplacian);
 std::unique_ptr<ScufsSteps> sample_side(const View& x, const Matrix& t, const Sparse& laplacian,
                                         bool allows_float);
 

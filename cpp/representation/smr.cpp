@@ -1,7 +1,8 @@
 #include "representation/smr.hpp"
 
-#include "linalg/laplacian.hpp"
+#include "linalg/shifted_systems.hpp"
 #include "linalg/svd.hpp"
+#include "neighbours/laplacian.hpp"
 
 namespace subspan {
 

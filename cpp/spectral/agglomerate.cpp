@@ -1,5 +1,8 @@
 #include "spectral/agglomerate.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace subspan {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "spectral/edge_lengths.hpp"
 
-#include <stdexcept>
-
 #include "runtime/parallel.hpp"
 #include "runtime/simd.hpp"
 

@@ -1,6 +1,6 @@
 #include "spectral/kmeans.hpp"
 
-#include "linalg/products.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/simd.hpp"
 #include "spectral/seeding.hpp"
 

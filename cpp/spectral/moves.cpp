@@ -1,6 +1,9 @@
 #include "spectral/moves.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <optional>
+#include <utility>
 
 #include "runtime/compiler.hpp"
 #include "runtime/parallel.hpp"

@@ -1,11 +1,6 @@
 // The local search that cuts, communities and coarsening share: nodes move one at a time.
 #pragma once
 
-#include <algorithm>
-#include <limits>
-#include <numeric>
-#include <utility>
-
 #include "linalg/random.hpp"
 #include "spectral/level.hpp"
 

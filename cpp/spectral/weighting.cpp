@@ -1,5 +1,7 @@
 #include "spectral/weighting.hpp"
 
+#include <numeric>
+
 #include "linalg/quantile.hpp"
 #include "runtime/parallel.hpp"
 

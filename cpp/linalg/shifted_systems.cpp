@@ -1,17 +1,12 @@
-#include "linalg/laplacian.hpp"
+#include "linalg/shifted_systems.hpp"
 
 #include <stdexcept>
 
 #include "linalg/kernels.hpp"
-#include "linalg/sparse_columns.hpp"
-#include "neighbours/neighbours.hpp"
 #include "runtime/parallel.hpp"
 
 namespace subspan {
 namespace {
-
-// The published tables go up to all of USPS, and their graphs are exact.
-constexpr Index kMostExactGraph = 10000;
 
 constexpr Index kRows = 8;
 using Rows = Eigen::Array<double, kRows, Eigen::Dynamic>;
@@ -45,23 +40,6 @@ Rows conjugate_gradients(const SparseView& a, const Column& shifts, Rows residua
 }
 
 }  // namespace
-
-Sparse neighbour_laplacian(const View& x, Index neighbors) {
-  const Index n = x.cols();
-  const MatrixOf<int> nearest = nearest_neighbours(x, neighbors, n <= kMostExactGraph).indices;
-  const Sparse picks = build_columns(n, n, 1024, [&](Block block, ColumnWriter& writer) {
-    std::vector<Entry> column;
-    for (Index j = block.begin; j < block.end(); ++j) {
-      column.clear();
-      for (const int other : nearest.col(j)) column.push_back({other, 1});
-      writer.append(column);
-    }
-  });
-  Sparse edges = picks + Sparse(picks.transpose());
-  edges.coeffs() = 1;
-  const Vector degrees = edges * Vector::Ones(x.cols());
-  return Sparse(degrees.asDiagonal()) - edges;
-}
 
 Matrix solve_shifted(const SparseView& a, const Vector& shifts, Matrix b) {
   parallel_blocks(b.rows(), kRows, [&](Block block) {
