@@ -3,6 +3,7 @@
 #include "affinity/svdm.hpp"
 #include "affinity/symmetric.hpp"
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 
 namespace subspan::bindings {
 

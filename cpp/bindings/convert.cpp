@@ -4,31 +4,12 @@ namespace subspan::bindings {
 namespace {
 
 template <class T>
-using Array = py::array_t<T, py::array::c_style>;
-
-template <class T>
-Array<T> borrow(py::handle object, int dimensions) {
-  if (!py::isinstance<Array<T>>(object) || object.cast<Array<T>>().ndim() != dimensions) {
-    throw py::type_error("the core was given an array of the wrong type or layout");
-  }
-  return object.cast<Array<T>>();
-}
-
-template <class T>
-ViewOf<T> matrix_view(py::handle object) {
-  const Array<T> array = borrow<T>(object, 2);
-  return {array.data(), array.shape(1), array.shape(0)};
-}
-
-template <class T>
 FactoredView<T> factored_view(py::handle factors) {
-  return {matrix_view<T>(factors.attr("right")), matrix_view<T>(factors.attr("left")),
+  return {dense_view<T>(factors.attr("right")), dense_view<T>(factors.attr("left")),
           factors.attr("zero_diagonal").cast<bool>()};
 }
 
 }  // namespace
-
-View dense_view(py::handle array) { return matrix_view<double>(array); }
 
 SparseView sparse_view(py::handle matrix) {
   const auto [rows, cols] = matrix.attr("shape").cast<std::pair<Index, Index>>();
@@ -52,8 +33,8 @@ Indices to_indices(py::handle object) {
 }
 
 AnyView any_view(py::handle matrix) {
-  if (py::isinstance<Array<float>>(matrix)) return matrix_view<float>(matrix);
-  if (py::isinstance<py::array>(matrix)) return matrix_view<double>(matrix);
+  if (py::isinstance<Array<float>>(matrix)) return dense_view<float>(matrix);
+  if (py::isinstance<py::array>(matrix)) return dense_view<double>(matrix);
   return sparse_view(matrix);
 }
 

@@ -15,7 +15,24 @@ namespace subspan::bindings {
 namespace py = pybind11;
 using namespace py::literals;
 
-View dense_view(py::handle array);  // float64 only
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+
+// The array itself, which must already have this type and this many dimensions.
+template <class T>
+Array<T> borrow(py::handle object, int dimensions) {
+  if (!py::isinstance<Array<T>>(object) || object.cast<Array<T>>().ndim() != dimensions) {
+    throw py::type_error("the core was given an array of the wrong type or layout");
+  }
+  return object.cast<Array<T>>();
+}
+
+template <class T = double>
+ViewOf<T> dense_view(py::handle object) {
+  const Array<T> array = borrow<T>(object, 2);
+  return {array.data(), array.shape(1), array.shape(0)};
+}
+
 SparseView sparse_view(py::handle matrix);
 Vector to_vector(py::handle array);
 Indices to_indices(py::handle array);  // int32 only
@@ -30,6 +47,11 @@ py::object to_python(Eigen::Matrix<T, Eigen::Dynamic, Cols> matrix) {
   const py::capsule owner(owned, [](void* p) { delete static_cast<Owned*>(p); });
   if (Cols == 1) return py::array_t<T>(owned->size(), owned->data(), owner);
   return py::array_t<T>({owned->cols(), owned->rows()}, owned->data(), owner);
+}
+
+template <class T>
+py::object to_python(const std::vector<T>& values) {
+  return py::array_t<T>(std::ssize(values), values.data());
 }
 
 py::object to_python(Sparse&& matrix);
@@ -49,8 +71,7 @@ py::object record(Fields&&... fields) {
 // A record of `objective`, `converged` and any further fields.
 template <class... Fields>
 py::object history_record(const History& history, Fields&&... fields) {
-  const py::array_t<double> objective(std::ssize(history.objective), history.objective.data());
-  return record("objective"_a = objective, "converged"_a = history.converged,
+  return record("objective"_a = to_python(history.objective), "converged"_a = history.converged,
                 std::forward<Fields>(fields)...);
 }
 
@@ -72,17 +93,5 @@ template <class Compute>
 py::object run(Compute&& compute) {
   return to_python(without_gil(compute));
 }
-
-void bind_runtime(py::module_& module);
-void bind_linalg(py::module_& module);
-void bind_representations(py::module_& module);
-void bind_least_squares(py::module_& module);
-void bind_neighbours(py::module_& module);
-void bind_data(py::module_& module);
-void bind_model(py::module_& module);
-void bind_mixture(py::module_& module);
-void bind_per_sample(py::module_& module);
-void bind_affinities(py::module_& module);
-void bind_spectral(py::module_& module);
 
 }  // namespace subspan::bindings

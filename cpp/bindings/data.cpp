@@ -1,4 +1,5 @@
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 #include "data/axes.hpp"
 #include "data/bulk.hpp"
 #include "data/copies.hpp"
@@ -53,10 +54,9 @@ void bind_data(py::module_& module) {
       "project",
       [](py::handle x, double unit, py::handle centre, double limit, py::handle axes) {
         const Placement placement{unit, to_vector(centre), limit};
-        Coordinates found =
-            without_gil([&, x = any_view(x), axes = std::get<ViewOf<float>>(any_view(axes))] {
-              return project(x, placement, axes);
-            });
+        Coordinates found = without_gil([&, x = any_view(x), axes = dense_view<float>(axes)] {
+          return project(x, placement, axes);
+        });
         return record("values"_a = to_python(std::move(found.values)),
                       "remainders"_a = to_python(std::move(found.remainders)));
       },

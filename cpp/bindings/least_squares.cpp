@@ -1,6 +1,8 @@
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 #include "linalg/products.hpp"
 #include "representation/kernel_lsr.hpp"
+#include "representation/local_kernel_lsr.hpp"
 #include "representation/lsr.hpp"
 
 namespace subspan::bindings {
@@ -23,6 +25,14 @@ void bind_least_squares(py::module_& module) {
       },
       "x"_a, "lam"_a, "width"_a);
 
+  module.def(
+      "local_kernel_lsr",
+      [](py::handle x, py::handle neighbours, double lambda, double width) {
+        return run([&, x = any_view(x), neighbours = dense_view<int>(neighbours)] {
+          return local_kernel_lsr(x, neighbours, {lambda, width});
+        });
+      },
+      "x"_a, "neighbours"_a, "lam"_a, "width"_a);
   module.def(
       "sparse_lsr_core",
       [](py::handle x, double lambda) {

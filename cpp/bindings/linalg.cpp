@@ -1,5 +1,6 @@
 #include "affinity/thinning.hpp"
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 #include "linalg/permute.hpp"
 #include "linalg/svd.hpp"
 

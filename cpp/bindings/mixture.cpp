@@ -1,4 +1,5 @@
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 #include "mixture/gaps.hpp"
 #include "mixture/moments.hpp"
 #include "mixture/nearest.hpp"
@@ -28,12 +29,10 @@ py::list to_records(Gaussians&& gaussians) {
 
 template <class T>
 py::object nearest_of(const ViewOf<T>& x, py::handle packed, Index n_clusters) {
-  const PackedParts<T> parts{std::get<ViewOf<T>>(any_view(packed.attr("vectors"))),
-                             to_vector(packed.attr("offsets")),
-                             to_indices(packed.attr("starts")),
-                             to_indices(packed.attr("clusters")),
-                             to_vector(packed.attr("constants")),
-                             to_vector(packed.attr("precisions"))};
+  const PackedParts<T> parts{
+      dense_view<T>(packed.attr("vectors")), to_vector(packed.attr("offsets")),
+      to_indices(packed.attr("starts")),     to_indices(packed.attr("clusters")),
+      to_vector(packed.attr("constants")),   to_vector(packed.attr("precisions"))};
   NearestParts found = without_gil([&] { return nearest_parts(x, parts, n_clusters); });
   return record("log_densities"_a = to_python(std::move(found.log_densities)),
                 "misfits"_a = to_python(std::move(found.misfits)),

@@ -1,4 +1,5 @@
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 #include "model/agreement.hpp"
 #include "model/coding_rate.hpp"
 #include "model/subspace.hpp"

@@ -1,5 +1,6 @@
+#include "bindings/module.hpp"
+
 #include "bindings/blas.hpp"
-#include "bindings/convert.hpp"
 
 PYBIND11_MODULE(_core, module) {
   using namespace subspan::bindings;

@@ -1,7 +1,6 @@
 #include "neighbours/neighbours.hpp"
-
 #include "bindings/convert.hpp"
-#include "representation/local_kernel_lsr.hpp"
+#include "bindings/module.hpp"
 
 namespace subspan::bindings {
 namespace {
@@ -55,22 +54,14 @@ py::object store(const T& number) {
 }
 
 template <class T>
-py::array_t<T> borrow(py::handle array) {
-  if (!py::isinstance<py::array_t<T, py::array::c_style>>(array)) {
-    throw py::type_error("the core was given an array of the wrong type or layout");
-  }
-  return py::reinterpret_borrow<py::array_t<T>>(array);
-}
-
-template <class T>
 void load(py::handle array, Shared<T>& part) {
-  const auto stored = borrow<Stored<T>>(array);
+  const auto stored = borrow<Stored<T>>(array, 1);
   part = std::span(reinterpret_cast<const T*>(stored.data()), stored.size());
 }
 
 template <class T>
 void load(py::handle array, T& number) {
-  number = borrow<T>(array).at(0);
+  number = borrow<T>(array, 1).at(0);
 }
 
 py::dict store_index(NeighbourIndex& index) {
@@ -124,15 +115,6 @@ void bind_neighbours(py::module_& module) {
             }));
       },
       "arrays"_a, "x"_a, "queries"_a, "count"_a);
-
-  module.def(
-      "local_kernel_lsr",
-      [](py::handle x, py::handle neighbours, double lambda, double width) {
-        const py::array_t<int> lists = borrow<int>(neighbours);
-        const ViewOf<int> atoms(lists.data(), lists.shape(1), lists.shape(0));
-        return run([&, x = any_view(x)] { return local_kernel_lsr(x, atoms, {lambda, width}); });
-      },
-      "x"_a, "neighbours"_a, "lam"_a, "width"_a);
 }
 
 }  // namespace subspan::bindings

@@ -1,5 +1,6 @@
 // The solvers that fit each sample on its own. Each takes a range of samples.
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 #include "representation/elastic_net.hpp"
 #include "representation/l0_ssc.hpp"
 #include "representation/omp.hpp"

@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 #include "representation/affine_newton.hpp"
 #include "representation/cil2.hpp"
 #include "representation/fscnn.hpp"

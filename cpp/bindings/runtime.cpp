@@ -1,6 +1,7 @@
 #include <cstdint>
 
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 #include "runtime/worker_blas.hpp"
 
 namespace subspan::bindings {

@@ -1,4 +1,5 @@
 #include "bindings/convert.hpp"
+#include "bindings/module.hpp"
 #include "spectral/communities.hpp"
 #include "spectral/cut.hpp"
 #include "spectral/edge_lengths.hpp"
@@ -11,15 +12,12 @@
 namespace subspan::bindings {
 namespace {
 
-using Doubles = py::array_t<double, py::array::c_style>;
-
 // Borrows a float64 array of `size` values. None gives an empty span.
 std::span<const double> optional_values(py::handle object, Index size) {
   if (object.is_none()) return {};
-  if (!py::isinstance<Doubles>(object) || object.cast<Doubles>().size() != size) {
-    throw py::type_error("the core was given an array of the wrong type or size");
-  }
-  return {object.cast<Doubles>().data(), std::size_t(size)};
+  const Array<double> array = borrow<double>(object, 1);
+  if (array.size() != size) throw py::type_error("the core was given an array of the wrong size");
+  return {array.data(), std::size_t(size)};
 }
 
 Labels to_labels(py::handle object, Index size) {
@@ -28,11 +26,6 @@ Labels to_labels(py::handle object, Index size) {
     throw py::value_error("the core needs a label from 0 for each node");
   }
   return {labels.begin(), labels.end()};
-}
-
-template <class T>
-py::object to_array(const std::vector<T>& values) {
-  return py::array_t<T>(std::ssize(values), values.data());
 }
 
 void bind_eigenvectors(py::module_& module) {
@@ -85,7 +78,7 @@ void bind_cuts(py::module_& module) {
                                      counts = optional_values(counts, w.cols())] {
           return lowest_cut(spaced_level(w, lengths, counts), {clusters, effort, toll, seed});
         });
-        return record("labels"_a = to_array(cut.labels), "objective"_a = cut.objective,
+        return record("labels"_a = to_python(cut.labels), "objective"_a = cut.objective,
                       "toll"_a = cut.toll);
       },
       "graph"_a, "clusters"_a, "lengths"_a, "counts"_a, "effort"_a, "toll"_a, "seed"_a);
@@ -93,8 +86,8 @@ void bind_cuts(py::module_& module) {
   const auto for_each_cluster = [](auto measure) {
     return [measure](py::handle graph, py::handle labels) {
       const SparseView w = sparse_view(graph);
-      return to_array(without_gil(
-          [&, labels = to_labels(labels, w.cols())] { return measure(plain_level(w), labels); }));
+      return run(
+          [&, labels = to_labels(labels, w.cols())] { return measure(plain_level(w), labels); });
     };
   };
   module.def("conductances", for_each_cluster(&conductances), "graph"_a, "labels"_a);
@@ -104,9 +97,9 @@ void bind_cuts(py::module_& module) {
       "communities",
       [](py::handle graph, double resolution, py::handle counts, std::uint64_t seed) {
         const SparseView w = sparse_view(graph);
-        return to_array(without_gil([&, counts = optional_values(counts, w.cols())] {
+        return run([&, counts = optional_values(counts, w.cols())] {
           return communities(plain_level(w, counts), resolution, seed);
-        }));
+        });
       },
       "graph"_a, "resolution"_a, "counts"_a, "seed"_a);
 
@@ -117,9 +110,9 @@ void bind_cuts(py::module_& module) {
         const Hierarchy found = without_gil([&, counts = optional_values(counts, w.cols())] {
           return merge_communities(plain_level(w, counts), {finest, coarsest, seed});
         });
-        return record("labels"_a = to_array(found.labels),
-                      "resolutions"_a = to_array(found.resolutions),
-                      "shares"_a = to_array(found.shares));
+        return record("labels"_a = to_python(found.labels),
+                      "resolutions"_a = to_python(found.resolutions),
+                      "shares"_a = to_python(found.shares));
       },
       "graph"_a, "counts"_a, "finest"_a, "coarsest"_a, "seed"_a);
 
@@ -141,7 +134,7 @@ void bind_cuts(py::module_& module) {
           return edge_lengths(graph, x, is_unit);
         });
       },
-      "graph"_a, "X"_a, "is_unit"_a);
+      "graph"_a, "x"_a, "is_unit"_a);
 }
 
 }  // namespace
