@@ -46,11 +46,11 @@ void bind_model(py::module_& module) {
 
   module.def(
       "fit_subspaces",
-      [](py::handle x, py::handle labels, py::handle has_say, bool is_affine) {
-        Subspaces found = without_gil(
-            [&, x = any_view(x), labels = to_indices(labels), has_say = to_indices(has_say)] {
-              return fit_subspaces(x, labels, has_say, is_affine);
-            });
+      [](py::handle x, py::handle labels, py::handle is_eligible, bool is_affine) {
+        Subspaces found = without_gil([&, x = any_view(x), labels = to_indices(labels),
+                                       is_eligible = to_indices(is_eligible)] {
+          return fit_subspaces(x, labels, is_eligible, is_affine);
+        });
         py::list centres, bases;
         for (Subspace& subspace : found.of_cluster) {
           centres.append(to_python(std::move(subspace.centre)));
@@ -59,7 +59,7 @@ void bind_model(py::module_& module) {
         return record("centres"_a = centres, "bases"_a = bases,
                       "residuals"_a = to_python(std::move(found.residuals)));
       },
-      "x"_a, "labels"_a, "has_say"_a, "is_affine"_a);
+      "x"_a, "labels"_a, "is_eligible"_a, "is_affine"_a);
 }
 
 }  // namespace subspan::bindings

@@ -10,10 +10,12 @@
 namespace subspan {
 namespace {
 
-constexpr Index kSketch = 16;
-constexpr Index kProbes = 24;
-constexpr Index kLeaf = 12;
+constexpr Index kSketch = 16;  // The length of a sample's sketch.
+constexpr Index kProbes = 24;  // The samples whose distances set the radius of a group.
+constexpr Index kLeaf = 12;    // Within this many samples, all pairs are compared.
 constexpr Index kMostCopies = 2000;
+// A copy lies within kRare times the usual distance to a neighbour. That rises to about kCommon if
+// a share kCommonShare of the probes have such company.
 constexpr double kRare = 0.01, kCommon = 1.0 / 3;
 constexpr double kCommonShare = 0.25;
 constexpr double kRounding = 1e-6;  // Of a unit row in float32.
@@ -60,7 +62,7 @@ class Points {
 
 // Where a sample's sorted distances jump most: to its last copy, and to the first other sample.
 struct Jump {
-  double inner = 0, outer = 0;
+  double inner = 0, outer = 0;  // `inner` is −1 if there is no copy.
 };
 
 template <class X>

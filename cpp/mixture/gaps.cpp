@@ -11,8 +11,9 @@ namespace {
 
 constexpr Index kBlock = 128;
 
-// With a = (w, centre) for each feature, the sums over a sample's features that its posterior
-// needs.
+// Conditions one Gaussian on the observed entries of samples. With a = (w, centre) for each
+// feature, a sample's posterior needs the sums of a aᵀ / noise and of x a / noise over those
+// entries.
 class Conditioner {
  public:
   explicit Conditioner(const Gaussian& gaussian)
@@ -37,11 +38,11 @@ class Conditioner {
     const Matrix products = product(x.values.transpose(), by_value_);
     Matrix codes = products.leftCols(rank_) - sums.middleCols(size, rank_);
     for (Index i = 0; i < rank_; ++i) sums.col(packed_index(i, i)).array() += 1;
-    Vector twice = solve_small_systems(sums.leftCols(size), codes, wanted);
-    twice += 2 * products.col(rank_) - sums.rightCols(1);
-    for (Index j = 0; j < twice.size(); ++j)
-      twice[j] -= x.values.col(j).cwiseAbs2().dot(precisions_);
-    return {std::move(codes), twice / 2};
+    Vector twice_logs = solve_small_systems(sums.leftCols(size), codes, wanted);
+    twice_logs += 2 * products.col(rank_) - sums.rightCols(1);
+    for (Index j = 0; j < twice_logs.size(); ++j)
+      twice_logs[j] -= x.values.col(j).cwiseAbs2().dot(precisions_);
+    return {std::move(codes), twice_logs / 2};
   }
 
  private:

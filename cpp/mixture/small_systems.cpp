@@ -11,7 +11,7 @@ namespace {
 // Two or more registers, so that a dependent chain of products does not stall.
 constexpr Index kLanes = 16;
 
-// Only alignment makes this more than an array: each operation is a loop over the lanes.
+// The same entry of kLanes systems. Each operation on it is a loop over the lanes.
 struct alignas(64) Lanes {
   double at[kLanes];
 };

@@ -12,7 +12,7 @@ struct TurnOptions {
 };
 
 struct ObservedMixture {
-  Gaussians gaussians;  // None is without samples.
+  Gaussians gaussians;  // Each has at least one sample.
   Indices labels;
   double evidence;  // Of the observed entries and of the labels.
 };
@@ -22,7 +22,7 @@ struct ObservedMixture {
 ObservedMixture cluster_and_complete(const View& x, const View& filled, Indices labels,
                                      const Matrix& guide, const TurnOptions& options);
 
-// For each sample, the Gaussian of the highest posterior, if their priors are as the counts.
+// For each sample, the Gaussian of the highest posterior, with priors in proportion to `counts`.
 Indices likeliest(const View& x, const Gaussians& gaussians, const Vector& counts);
 
 }  // namespace subspan

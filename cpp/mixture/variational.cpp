@@ -46,14 +46,14 @@ struct Prior {
 };
 
 // For each sample (z, 1), or for each feature (w, centre): the mean, and the packed second moment.
-struct Side {
+struct Posteriors {
   Matrix means, moments;
 };
 
-class Fit {
+class VariationalFit {
  public:
-  Fit(const Observed& x, const Gaussian& start, const Matrix& guide,
-      const VariationalOptions& options)
+  VariationalFit(const Observed& x, const Gaussian& start, const Matrix& guide,
+                 const VariationalOptions& options)
       : x_(x),
         guide_(guide),
         options_(options),
@@ -86,9 +86,9 @@ class Fit {
     const auto loadings = rows_.means.leftCols(rank_);
     Gaussian out{rows_.means.col(rank_) + loadings.lazyProduct(code_mean_), Matrix(d_, 0), noise_};
     // What is not known about a feature's row is noise to a new sample.
-    const Matrix doubts = rows_.moments - packed_outer_rows(rows_.means);
+    const Matrix covariances = rows_.moments - packed_outer_rows(rows_.means);
     const Matrix mean_moment = unpacked(codes_.moments.colwise().mean(), rank_ + 1);
-    out.noise += (doubts * packed(mean_moment, 2).transpose()).cwiseMax(0);
+    out.noise += (covariances * packed(mean_moment, 2).transpose()).cwiseMax(0);
     if (rank_ == 0) return out;
     const Matrix white = loadings * semidefinite_factor(code_covariance_, 1e-14);
     const Matrix scaled = noise_.cwiseSqrt().cwiseInverse().asDiagonal() * white;
@@ -132,7 +132,7 @@ class Fit {
   double update_rows() {
     const Prior prior(row_covariance_);
     const RowVector prior_matrix = packed(prior.precision);
-    const Vector twice = packed(Matrix::Ones(rank_ + 1, rank_ + 1), 2);
+    const Vector multiplicities = packed(Matrix::Ones(rank_ + 1, rank_ + 1), 2);
     const Matrix pull = product(row_means_, prior.precision);
     Vector errors(d_);
     const double evidence = parallel_sum(d_, kBlock, 0.0, [&](Block block) {
@@ -147,8 +147,8 @@ class Fit {
       auto error = errors.segment(block.begin, block.size) =
           squares_.segment(block.begin, block.size);
       for (Index k = 0; k <= rank_; ++k) error -= 2 * means.col(k).cwiseProduct(targets.col(k));
-      for (Index k = 0; k < twice.size(); ++k)
-        error += twice[k] * moments.col(k).cwiseProduct(sums.col(k));
+      for (Index k = 0; k < multiplicities.size(); ++k)
+        error += multiplicities[k] * moments.col(k).cwiseProduct(sums.col(k));
       return found;
     });
     const double constant = (squares_.array() / noise_.array()).sum() +
@@ -176,7 +176,7 @@ class Fit {
   const Index n_, d_, rank_;
   const Vector counts_, squares_;  // For each feature.
   Vector noise_;
-  Side codes_, rows_;
+  Posteriors codes_, rows_;
   Vector code_mean_;
   Matrix code_covariance_, row_means_, row_covariance_;
 };
@@ -189,12 +189,11 @@ Refitted refit_observed(const View& x, const Indices& labels, const Gaussians& s
   Refitted out{starts, Vector::Zero(clusters.size())};
   for_each_group(clusters, [&](Index c) {
     const Observed members(Matrix(x(Eigen::all, clusters[c])));
-    Fit fit(members, starts[c], guide, options);
+    VariationalFit fit(members, starts[c], guide, options);
     iterate(options.stop, [&](Index iteration) {
-      poll();
       const double before = std::exchange(out.evidence[c], fit.step());
       const double gain = std::abs(out.evidence[c] - before) / fit.entries();
-      return Step{-out.evidence[c], iteration == 0 ? 1e300 : gain};
+      return Step{-out.evidence[c], iteration == 0 ? kInfinity : gain};
     });
     out.gaussians[c] = fit.gaussian();
   });

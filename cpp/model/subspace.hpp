@@ -18,8 +18,8 @@ struct Subspaces {
   Vector residuals;
 };
 
-// Only the samples marked in `has_say` shape a subspace, and of those not the stray ones.
-Subspaces fit_subspaces(const AnyView& x, const Indices& labels, const Indices& has_say,
+// Only the samples marked in `is_eligible` shape a subspace, and of those not the stray ones.
+Subspaces fit_subspaces(const AnyView& x, const Indices& labels, const Indices& is_eligible,
                         bool is_affine);
 
 }  // namespace subspan

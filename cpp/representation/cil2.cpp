@@ -13,13 +13,13 @@ class LeaveOneOut {
  public:
   LeaveOneOut(const View& x, double lambda) : x_(x), lambda_(lambda) {
     inverse_ = Cholesky(smaller_gram(x), lambda).inverse();
-    mixed_ = is_wide() ? product(inverse_, x) : product(inverse_, x.transpose());
+    mixed_ = has_few_features() ? product(inverse_, x) : product(inverse_, x.transpose());
   }
 
   // Returns ‖C‖², and replaces the targets by X − XC.
   double fit(Matrix& targets) {
     const Index n = x_.cols();
-    if (!is_wide()) {
+    if (!has_few_features()) {
       solution_ = product(mixed_, targets);
       parallel_for(n, grain(n), [&](Index j) {
         solution_.col(j) -= solution_(j, j) / inverse_(j, j) * inverse_.col(j);
@@ -45,12 +45,12 @@ class LeaveOneOut {
   }
 
   DenseOrFactored release() {
-    if (is_wide()) return Factored{x_, std::move(solution_), true};
+    if (has_few_features()) return Factored{x_, std::move(solution_), true};
     return std::move(solution_);
   }
 
  private:
-  bool is_wide() const { return x_.rows() < x_.cols(); }
+  bool has_few_features() const { return x_.rows() < x_.cols(); }
 
   View x_;
   double lambda_;

@@ -9,7 +9,7 @@ namespace subspan {
 Factored smr(const View& x, const SmrOptions& options) {
   // The optimum solves λGC + C(L + εI) = λG. With G = V diag(s) Vᵀ, C is VZ, and row i of Z solves
   // z (L + (ε + λs_i) I) = λs_i v_iᵀ.
-  constexpr double kAuthorsScale = 1.0 / 18;
+  constexpr double kAuthorsScale = 1.0 / 18;  // Of the Laplacian, in their code.
   RowSpace space = row_space(x);
   const Matrix coordinates = space.values.asDiagonal() * space.vt;
   const Sparse laplacian =

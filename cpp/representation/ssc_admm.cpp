@@ -38,7 +38,7 @@ class BlockAdmm {
         weight_loss_{.l1 = 1, .ridge = options.ridge},
         point_(MatrixOf<T>::Zero(n_ + rows_, block.size)),
         state_(point_),
-        images_(project, project.is_tall() ? block.size : 0) {}
+        images_(project, project.has_few_rows() ? block.size : 0) {}
 
   History solve() {
     double objective = 0;
@@ -96,14 +96,14 @@ class BlockAdmm {
       step({}, own, own + 1);
       step(weight_loss_, own + 1, n_);
       sums += split_errors(&point_(n_, j), &state_(n_, j));
-      if (!project_.is_tall()) continue;
+      if (!project_.has_few_rows()) continue;
       images_.relax(j);
       shrink_images(j);
     }
     const double primal = sums.residuals.primal(), dual = kDualWeight * sums.residuals.dual();
     if (const double factor = reviews_penalty ? balance_.factor(primal, dual) : 1; factor != 1) {
       rescale_split(factor, point_.data(), state_.data(), point_.size());
-      if (project_.is_tall()) images_.rescale(factor);
+      if (project_.has_few_rows()) images_.rescale(factor);
       penalty_ *= factor;
     }
     return {sums.loss, std::max(primal, dual)};

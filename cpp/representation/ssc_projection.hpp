@@ -16,7 +16,7 @@ class SscProjection {
     padded_.setZero(16 * block_count(d_, 16), n_);
     padded_.topRows(d_) = y.cast<T>();
     const Cholesky factor(smaller_gram(y), 1);
-    if (is_tall()) {  // M = (YYᵀ + I)⁻¹, and the step is [YᵀM; M] (Y − YC − E).
+    if (has_few_rows()) {  // M = (YYᵀ + I)⁻¹, and the step is [YᵀM; M] (Y − YC − E).
       step_.resize(d_, n_ + d_);
       step_ << factor.solve(y).cast<T>(), factor.inverse().cast<T>();
     } else {  // P = (YᵀY + I)⁻¹, and the new C is [P, PYᵀ] [C; Y − E].
@@ -25,17 +25,17 @@ class SscProjection {
     }
   }
 
-  bool is_tall() const { return d_ < n_; }  // More samples than rows.
+  bool has_few_rows() const { return d_ < n_; }  // Fewer than samples.
   auto y() const { return padded_.topRows(d_); }
   const MatrixOf<T>& padded_y() const { return padded_; }  // With rows that fill whole registers.
-  const MatrixOf<T>& transposed_step() const { return step_; }  // For tall data.
+  const MatrixOf<T>& transposed_step() const { return step_; }  // With few rows.
 
-  // `point` is [C; E] for the samples from `first` on. For tall data `work` holds YC, before and
+  // `point` is [C; E] for the samples from `first` on. With few rows, `work` holds YC, before and
   // after.
   void operator()(Index first, MatrixOf<T>& point, MatrixOf<T>& work) const {
     const auto targets = y().middleCols(first, point.cols());
     auto c = point.topRows(n_), e = point.bottomRows(d_);
-    if (is_tall()) {
+    if (has_few_rows()) {
       work = targets - e - work;
       multiply<T>(step_.transpose(), work, point, 1, 1);
       work = targets - e;
@@ -54,8 +54,8 @@ class SscProjection {
   MatrixOf<T> padded_, step_;
 };
 
-// Y times the C parts of ADMM's matrices, for tall data. The projection gives that of x, and z is
-// sparse, so those of state = z + u and point = z − u need no dense product. An error in them is
+// Y times the C parts of ADMM's matrices, if Y has few rows. The projection gives that of x, and z
+// is sparse, so those of state = z + u and point = z − u need no dense product. An error in them is
 // multiplied by 1 − kRelaxation in each iteration, so rounding does not build up.
 template <class T>
 class Images {

@@ -71,7 +71,7 @@ class Columns {
         multiplier_(MatrixOf<T>::Zero(rows_, block.size)),
         error_point_(MatrixOf<T>::Zero(options.outliers ? d_ : 0, block.size)),
         error_state_(error_point_),
-        point_image_(MatrixOf<T>::Zero(project.is_tall() ? rows_ : 0, block.size)),
+        point_image_(MatrixOf<T>::Zero(project.has_few_rows() ? rows_ : 0, block.size)),
         u_image_(point_image_) {}
 
   Status step() {
@@ -80,7 +80,7 @@ class Columns {
     residuals = -multiplier_;
     residuals.topRows(error_point_.rows()) += kappa_ * error_point_;
     MatrixOf<T> work;
-    project_(block_.begin, point_, project_.is_tall() ? point_image_ : work);
+    project_(block_.begin, point_, project_.has_few_rows() ? point_image_ : work);
     Status status{};
     for (Index j = 0; j < block_.size; ++j) status += finish_column(j);
     return status;
@@ -108,7 +108,7 @@ class Columns {
     }
     residual += std::exchange(point_(own, j), T(0)) * target;
     Status status = shrink(prox_, &point_(0, j), &state_(0, j), n_);
-    if (project_.is_tall()) follow_images(j, target - residual);
+    if (project_.has_few_rows()) follow_images(j, target - residual);
     if (options_.affine) {
       multiplier[d_] += residual[d_];
       status += {{0, std::abs(residual[d_])}};
@@ -123,8 +123,9 @@ class Columns {
     return status += shrink(prox_, errors.data(), &error_state_(0, j), d_);
   }
 
-  // Tall data needs YP. The projection gave YZ, and C is sparse, so that takes no dense product.
-  // An error in YU enters the next YZ with the opposite sign, so rounding does not build up.
+  // The step for few rows needs YP. The projection gave YZ, and C is sparse, so that takes no dense
+  // product. An error in YU enters the next YZ with the opposite sign, so rounding does not build
+  // up.
   void follow_images(Index j, const auto& z_image) {
     find_support(&state_(0, j), n_, prox_.cap, support_);
     weights_.resize(support_.size());

@@ -12,7 +12,8 @@ constexpr int kMaxSweeps = 100;
 constexpr Index kPointsPerCluster = 1000;
 constexpr Index kPointsPerTask = 1024;
 
-// Each point's nearest centre, as the least ‖c‖² − 2cᵀx. `Points` is any Eigen expression.
+// Each point's nearest centre, as the least ‖c‖² − 2cᵀx. `Points` is any Eigen expression. The
+// centres' numbers are held as doubles, so that they fill the same lanes as the distances.
 template <class Points>
 void assign(const Points& points, const Matrix& centres, Vector& assigned) {
   const Vector offsets = centres.colwise().squaredNorm();

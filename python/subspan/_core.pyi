@@ -271,7 +271,7 @@ def vote_margins(
     links: Matrix, labels: Integers, own_labels: Integers, skip_diagonal: bool
 ) -> Dense: ...
 def fit_subspaces(
-    x: Matrix, labels: Integers, has_say: Integers, is_affine: bool
+    x: Matrix, labels: Integers, is_eligible: Integers, is_affine: bool
 ) -> _Subspaces: ...
 
 # Mixtures of low-rank Gaussians
