@@ -41,6 +41,25 @@ def test_coding_rates(rng):
     assert_allclose(run(lambda: _core.coding_rates(X, labels, precisions)), expected)
 
 
+@pytest.mark.parametrize("n_features", [9, 80])
+@pytest.mark.parametrize("offset", [1e4, 1e8])
+def test_coding_rates_of_nearly_parallel_rows(rng, n_features, offset):
+    X = normalize(offset + rng.normal(size=(50, 3)) @ rng.normal(size=(3, n_features)))
+    precisions = X.var(axis=0).sum() * np.array([0.1, 1e-6])
+    energies = np.linalg.svd(X, compute_uv=False) ** 2 / 50
+    expected = np.log1p(energies / precisions[:, None]).sum(axis=1)
+    found = run(lambda: _core.coding_rates(X, np.zeros(50, "i4"), precisions))
+    assert_allclose(found, expected, rtol=1e-6)
+
+
+def test_coding_rates_stop_at_the_rounding_of_a_flat_cluster(rng):
+    X = rng.normal(size=(50, 3)) @ rng.normal(size=(3, 9))
+    finest = 1e-12 * X.var(axis=0).sum()
+    expected = np.log1p(np.linalg.svd(X, compute_uv=False) ** 2 / 50 / finest).sum()
+    found = run(lambda: _core.coding_rates(X, np.zeros(50, "i4"), np.array([1e-30])))
+    assert_allclose(found, expected, rtol=1e-4)
+
+
 def test_vote(rng):
     links = rng.random((2500, 40)) * (rng.random((2500, 40)) < 0.1)
     labels = rng.integers(6, size=40, dtype="i4")
