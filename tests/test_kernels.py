@@ -60,6 +60,14 @@ def test_coding_rates_stop_at_the_rounding_of_a_flat_cluster(rng):
     assert_allclose(found, expected, rtol=1e-4)
 
 
+def test_a_label_without_rows_has_an_empty_subspace(rng):
+    X = rng.normal(size=(40, 2)) @ rng.normal(size=(2, 9))
+    labels = np.repeat([0, 2], 20).astype("i4")
+    found = run(lambda: _core.fit_subspaces(X, labels, np.ones(40, "i4"), False))
+    assert [basis.shape for basis in found.bases] == [(2, 9), (0, 9), (2, 9)]
+    assert_array_equal(found.centres, np.zeros((3, 9)))
+
+
 def test_vote(rng):
     links = rng.random((2500, 40)) * (rng.random((2500, 40)) < 0.1)
     labels = rng.integers(6, size=40, dtype="i4")

@@ -116,8 +116,10 @@ Subspaces fit_subspaces(const AnyView& x, const Indices& labels, const Indices& 
                         bool is_affine) {
   const auto clusters = members_of(labels, labels.maxCoeff() + 1);
   const Index width = std::visit([&](const auto& m) { return features_in_use(m, is_affine); }, x);
-  Subspaces out{std::vector<Subspace>(clusters.size()), Vector::Zero(labels.size())};
-  parallel_tasks(clusters.size(), [&](Index c, int) {
+  const Index d = shape_of(x).features;
+  const Subspace origin{Vector::Zero(d), Matrix(d, 0)};
+  Subspaces out{std::vector<Subspace>(clusters.size(), origin), Vector::Zero(labels.size())};
+  for_each_group(clusters, [&](Index c) {
     out.of_cluster[c] = std::visit(
         [&](const auto& m) {
           return describe(m, clusters[c], is_eligible, is_affine, width, out.residuals);

@@ -18,7 +18,8 @@ struct Subspaces {
   Vector residuals;
 };
 
-// Only the samples marked in `is_eligible` shape a subspace, and of those not the stray ones.
+// Only the samples marked in `is_eligible` shape a subspace, and of those not the stray ones. A
+// label with no sample gets the origin alone.
 Subspaces fit_subspaces(const AnyView& x, const Indices& labels, const Indices& is_eligible,
                         bool is_affine);
 
