@@ -40,6 +40,13 @@ void add(const std::string& name, Prepare prepare) {
   add_shape(name + "/wide", 400, 2000, prepare);
 }
 
+// Adds a large shape, for the steps whose cost is about linear in the samples.
+template <class Prepare>
+void add_with_large(const std::string& name, Prepare prepare) {
+  add(name, prepare);
+  add_shape(name + "/large", 50000, 50, prepare);
+}
+
 void add_representations();
 void add_graphs();
 void add_kernels();

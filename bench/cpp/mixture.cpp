@@ -24,24 +24,25 @@ Gaussians planted_gaussians(const View& x) {
 }  // namespace
 
 void add_mixture() {
-  add("fit_gaussians", [](const View& x) { return [x] { return planted_gaussians(x); }; });
-  add("observed_densities", [](const View& x) {
+  add_with_large("fit_gaussians",
+                 [](const View& x) { return [x] { return planted_gaussians(x); }; });
+  add_with_large("observed_densities", [](const View& x) {
     return [gaps = with_gaps(x), gaussians = planted_gaussians(x)] {
       return observed_log_densities(view(gaps), gaussians);
     };
   });
-  add("complete", [](const View& x) {
+  add_with_large("complete", [](const View& x) {
     return [gaps = with_gaps(x), gaussians = planted_gaussians(x), labels = planted_labels(x)] {
       return complete(view(gaps), gaussians, labels);
     };
   });
-  add("cluster_and_complete", [](const View& x) {
+  add_with_large("cluster_and_complete", [](const View& x) {
     return [x, gaps = with_gaps(x), labels = planted_labels(x)] {
       const TurnOptions options{kRank, 6, {{3, 1e-3}, 1e-9, 10}};
       return cluster_and_complete(view(gaps), x, labels, Matrix(x.rows(), 0), options);
     };
   });
-  add("small_systems", [](const View& x) {
+  add_with_large("small_systems", [](const View& x) {
     const Matrix targets = x.topRows(kRank).transpose();
     Matrix systems = packed_outer_rows(targets);
     for (Index i = 0; i < kRank; ++i) systems.col(packed_index(i, i)).array() += 1;
@@ -50,7 +51,7 @@ void add_mixture() {
       return solve_small_systems(a, b, Solve::kMoments);
     };
   });
-  add("nearest_parts", [](const View& x) {
+  add_with_large("nearest_parts", [](const View& x) {
     // Each part is some of the samples, which cost as much as true directions would.
     return [points = MatrixOf<float>(x.cast<float>())] {
       const PackedParts<float> parts{{points.data(), points.rows(), kSubspaces * kRank},

@@ -9,13 +9,6 @@ namespace {
 
 constexpr Index kCount = 30;
 
-// Registers the shared shapes, and one that is large enough for the approximate search.
-template <class Prepare>
-void add_with_large(const std::string& name, Prepare prepare) {
-  add(name, prepare);
-  add_shape(name + "/large", 50000, 50, prepare);
-}
-
 }  // namespace
 
 void add_neighbours() {
