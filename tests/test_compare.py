@@ -329,13 +329,14 @@ def test_missing_entries_are_filled_as_in_a_fit(is_masked):
     np.testing.assert_array_equal(np.ma.filled(given, np.nan), holed)
 
 
-def test_gaps_are_filled_once_for_all_methods(monkeypatch):
-    samples, y = make_subspaces(150, 30, 3, 3, noise=0.05, random_state=0)
+@pytest.mark.parametrize("n_junk", [0, 30])
+def test_gaps_are_filled_once_for_all_methods(n_junk, monkeypatch):
+    samples, y = make_subspaces(150, 30, 3, 3, noise=0.05, n_outliers=n_junk, random_state=0)
     samples[np.random.default_rng(0).random(samples.shape) < 0.2] = np.nan
     counted = Mock(wraps=gaps.fit_completion)
     monkeypatch.setattr(gaps, "fit_completion", counted)
-    rows = compare(samples, y, representations=["lsr", "auto"], affinities="ssm", n_seeds=1)
-    assert min(row["accuracy_mean"] for row in rows) > 0.95
+    rows = compare(samples, y, 3, representations=["lsr", "auto"], affinities="ssm", n_seeds=1)
+    assert min(row["accuracy_mean"] for row in rows) > 0.95 * np.mean(y >= 0)
     assert counted.call_count == 1
 
 

@@ -17,7 +17,7 @@ from subspan._fit.workspace import Workspace
 from subspan._graph.checks import check_ties
 from subspan._protocols import Solver
 from subspan._select.granularity import estimate_count
-from subspan._select.members import Members, find_members
+from subspan._select.members import Members, members_by_screen
 from subspan._select.profile import Profile
 
 
@@ -59,12 +59,12 @@ class Problem:
 
         # As in a fit, junk is by default set aside only where the representation is chosen.
         self._screens_named = request.screen and (model.screen is True or request.outliers)
-        self._request, self._members = request, dict[bool, Members]()
-        self._shared: Workspace | None = None
+        screens = {self._screens_named for pairs in methods.pairs if pairs.solver is not None}
         if needs_rows or any(pairs.solver is None for pairs in methods.pairs):
-            self._find_members(request.screen)
-        if any(pairs.solver is not None for pairs in methods.pairs):
-            self._find_members(self._screens_named)
+            screens.add(request.screen)
+        self._members = members_by_screen(self.X, request, screens) if screens else {}
+        self._request = request
+        self._shared: Workspace | None = None
 
         count = request.n_clusters
         if count is None:
@@ -85,13 +85,6 @@ class Problem:
         members = self._members[self._request.screen]
         self._shared = self._shared or Workspace(members.preparer)
         return self._shared, members.profile
-
-    def _find_members(self, screen: bool) -> None:
-        screened = self._members.get(True)
-        if screened is not None and screened.screen is None:  # It found no junk.
-            self._members[screen] = screened
-        elif screen not in self._members:
-            self._members[screen] = find_members(self.X, replace(self._request, screen=screen))
 
 
 def make_problems(

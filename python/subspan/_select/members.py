@@ -1,5 +1,6 @@
 """Which rows a fit may rest on."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from subspan._fit.request import Request
 from subspan._select.gaps import doubtful_rows, filled
 from subspan._select.junk import Screen, find_junk
 from subspan._select.profile import Profile
-from subspan._types import Stored
+from subspan._types import Integers, Stored
 
 
 class Members(NamedTuple):
@@ -31,6 +32,13 @@ class Members(NamedTuple):
 
 def find_members(X: Stored, request: Request) -> Members:
     """Rows are set aside only if enough remain to make the clusters."""
+    return members_by_screen(X, request, [request.screen])[request.screen]
+
+
+def members_by_screen(
+    X: Stored, request: Request, screens: Collection[bool]
+) -> dict[bool, Members]:
+    """`find_members` with the screen on, off or both, from one reading and filling of X."""
     (n, d), count = X.shape, request.preparation.get("n_components")
     fewest = request.n_clusters or 1
     if fewest > n:
@@ -43,16 +51,28 @@ def find_members(X: Stored, request: Request) -> Members:
     samples = Samples(whole)
     rows = np.flatnonzero(~samples.is_empty)
     preparer = Preparer(samples, rows if len(rows) >= fewest else np.arange(len(samples)))
-    profile, screen = Profile(preparer), None
-    if request.screen:
-        screen, junk = find_junk(preparer, profile, scores_all=request.outliers)
-        if len(junk) and len(rows) - len(junk) >= 2 * fewest:
-            preparer = Preparer(samples, np.setdiff1d(rows, junk, assume_unique=True))
-            profile = Profile(preparer)
+    everyone = Members(preparer, Profile(preparer), None, completion, hashes)
+    is_doubtful = np.zeros(len(samples), bool)
     if completion is not None:
-        is_doubtful = doubtful_rows(X, whole, completion)[samples.indices[preparer.members]]
-        sure, doubtful = preparer.members[~is_doubtful], preparer.members[is_doubtful]
-        if len(doubtful) and len(sure) >= 2 * fewest:
-            preparer = Preparer(samples, sure, doubtful)
-            profile = Profile(preparer)
-    return Members(preparer, profile, screen, completion, hashes)
+        is_doubtful = doubtful_rows(X, whole, completion)[samples.indices]
+
+    def narrowed(members: Members, kept: Integers, doubtful: Integers | None = None) -> Members:
+        if len(kept) == len(members.preparer.members) or len(kept) < 2 * fewest:
+            return members
+        preparer = Preparer(samples, kept, doubtful)
+        return members._replace(preparer=preparer, profile=Profile(preparer))
+
+    def without_doubtful(members: Members) -> Members:
+        rows = members.preparer.members
+        return narrowed(members, rows[~is_doubtful[rows]], rows[is_doubtful[rows]])
+
+    found = {False: without_doubtful(everyone)}
+    if True in screens:
+        screen, junk = find_junk(preparer, everyone.profile, scores_all=request.outliers)
+        screened = found[False]
+        if len(junk):
+            screened = without_doubtful(
+                narrowed(everyone, np.setdiff1d(rows, junk, assume_unique=True))
+            )
+        found[True] = screened._replace(screen=screen)
+    return found
