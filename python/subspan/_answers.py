@@ -50,7 +50,12 @@ class Answering(TransformerMixin, Estimator):
     def predict_proba(self, X: MatrixLike) -> Dense:
         """For each row, the chance that a refit would put it in each cluster.
 
-        The largest is that of `predict`, unless the row is an outlier.
+        The largest is that of `predict`, unless the row is an outlier. The chances are calibrated
+        against the labels of the search's best candidates, so they are lower where the search was
+        unsure. With both stages named there are no candidates, and they assume that a refit finds
+        the same clusters. After a precomputed graph, they are each cluster's share of the row's
+        ties. The estimator fits its mixture when a call first needs it, which takes about as long
+        as a small fit.
 
         Parameters
         ----------
@@ -73,7 +78,7 @@ class Answering(TransformerMixin, Estimator):
         """How like the fitted rows each row is. Lower is more unusual, and healthy is about -2.
 
         A row scores low if it is far from its cluster, off the principal axes of all the data,
-        about as near to a second cluster, or of an unusual length.
+        about as near to a second cluster, or of an unusual length. The score is not a log density.
 
         Parameters
         ----------
@@ -84,6 +89,10 @@ class Answering(TransformerMixin, Estimator):
 
     def impute(self, X: MatrixLike) -> Matrix:
         """A copy of X in which each gap is filled from its row's cluster. No other entry changes.
+
+        A row with nothing observed gets the means of the features, and such a column gets zeros. If
+        the fitted X has no negative entry, no fill is negative. With at least 100 features and over
+        90% zeros among the observed entries, each gap becomes a zero, so a sparse X stays sparse.
 
         Parameters
         ----------

@@ -47,7 +47,10 @@ class SubspaceClustering(ClusterMixin, Answering):
         A class name from `subspan.affinity` in lower case, an instance of such a class, or any
         object with ``build(coef, X=, n_clusters=)``. "auto" chooses among sparse graphs and
         a named representation's own default. With "precomputed", X is itself the graph: a square
-        matrix of similarities, dense or sparse. Nothing that needs features is then available.
+        matrix of similarities, dense or sparse. Nothing that needs features is then available. Such
+        a graph is averaged with its transpose, with a warning if that changes it. Negative weights,
+        NaN and infinity are refused. Its diagonal is ignored, except by eigenvectors with
+        `self_loops`. A sample with no tie joins the largest cluster, or gets -1 with `outliers`.
     cut : {"auto", "normalized", "modularity", "compact"}, default "auto"
         A normalised cut prefers clusters of equal size, and modularity does not. "compact" is
         k-means on the prepared rows. If both stages are named, "auto" is "normalized".
@@ -57,7 +60,10 @@ class SubspaceClustering(ClusterMixin, Answering):
     preparation : str or None, default "auto"
         How the entries are scaled first: "counts" (the log of each entry's share of its row),
         "sqrt" (its square root), "tfidf", "standardize" (each feature over its deviation), "select"
-        (only the features that are correlated with others), "unit" (unit rows) or None.
+        (only the features that are correlated with others), "unit" (unit rows) or None. All but
+        "standardize" and None end with unit rows. The default tries "counts" on wide, non-negative
+        data that is sparse or has a heavy tail, "sqrt" on dense counts, "tfidf" on sparse counts,
+        "standardize" on features in different units, and "select" where many features are noise.
     center : bool or "auto", default "auto"
         Whether the mean is then taken off.
     n_components : int, "auto" or None, default "auto"
@@ -65,15 +71,16 @@ class SubspaceClustering(ClusterMixin, Answering):
         can raise the number of eigenvectors in `embedding_` and in the cut of ``refine=False``.
     normalize : bool or "auto", default "auto"
         Whether rows are last scaled to unit length. For a named representation, "auto" does so
-        unless it is affine or a kernel.
+        unless it is affine, or a kernel with a named affinity.
     screen : bool or "auto", default "auto"
         Whether junk, such as noise and shuffled rows, is looked for and kept out of the graph.
     outliers : bool, default False
         Gives junk and empty rows the label -1, in `predict` too. It turns an "auto" screen on.
     max_samples : int, "auto" or None, default "auto"
         The stages see at most this many rows, spread evenly over X, and every other row takes the
-        label of those that represent it best. "auto" does so only where the default finds flat
-        clusters: it takes 10,000 rows, or 100 for each cluster, once X has twice as many.
+        vote of the 8 fitted rows that represent it best. "auto" does so only where the default
+        finds flat clusters: it takes 10,000 rows, or 100 for each cluster, once X has twice as
+        many.
     min_clusters, max_clusters : int, default 2 and 50
         The bounds of ``n_clusters="auto"``.
     self_loops : bool, default False
@@ -86,14 +93,16 @@ class SubspaceClustering(ClusterMixin, Answering):
         Seeds the cut, but for the case above. The choice of steps never depends on it.
     n_jobs : int, optional
         The threads of every stage, BLAS included. The default is all that OpenMP would use, and
-        negative values count back from the number of cores.
+        negative values count back from the number of cores. The default respects a container's
+        limit. In a process that was forked after importing subspan, the solvers use one thread. The
+        GIL is released, so fits may run from several threads at once.
     verbose : bool, default False
         Shows a progress bar for each stage.
 
     Attributes
     ----------
     labels_ : ndarray of shape (n_samples,)
-        Numbered by first appearance.
+        Numbered by first appearance. Copies of a row of features share its label.
     n_clusters_ : int
     affinity_ : affinity
     best_params_ : dict
@@ -101,6 +110,8 @@ class SubspaceClustering(ClusterMixin, Answering):
         the search.
     candidates_ : Table
         Each candidate that was scored to the end, best first. It is empty if there was no choice.
+        Its columns are the parameters, the score, and its terms consensus, agreement, flatness and
+        separation.
     count_evidence_ : Table
         With ``n_clusters="auto"``, the score of each number, and the gap that follows it.
     sample_indices_ : ndarray
@@ -159,12 +170,16 @@ class SubspaceClustering(ClusterMixin, Answering):
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Cluster the rows of X.
 
+        Ctrl-C stops a fit, although not within a single LAPACK call.
+
         Parameters
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
             NaN and masked entries are missing. Of a memory map or Dask array beyond a million rows
             or 2 GB, the fit sees at most 200,000 rows, and its compact model labels all. A
-            precomputed graph has the shape (n_samples, n_samples).
+            precomputed graph has the shape (n_samples, n_samples). Infinity is refused. A row with
+            nothing observed counts as empty, and such a column is ignored, in new rows too. A
+            sparse X must have fewer than 2³¹ entries.
         y : ignored
         """
         request, seed = self._request(), draw_seed(self.random_state)
@@ -267,7 +282,11 @@ class SubspaceClustering(ClusterMixin, Answering):
 
     @property
     def exemplars_(self) -> list[Integers]:
-        """For each cluster, up to ten of its rows in X, the most typical first."""
+        """For each cluster, up to ten of its rows in X, the most typical first.
+
+        A sample is typical if the graph puts it in a dense part of its cluster, far from the
+        others.
+        """
         with settings(self.n_jobs):
             found = self._fitted().diagnostics.exemplars
         return [self.sample_indices_[nodes] for nodes in found]
@@ -290,7 +309,11 @@ class SubspaceClustering(ClusterMixin, Answering):
 
     @property
     def bases_(self) -> list[Matrix]:
-        """For each cluster, orthonormal rows that span it, of shape (dimension, n_features)."""
+        """For each cluster, orthonormal rows that span it, of shape (dimension, n_features).
+
+        They describe the rows after the scaling that ``best_params_["preparation"]`` names. They
+        are sparse if X is sparse and has over 65,536 columns, and so is `offsets_`.
+        """
         with settings(self.n_jobs):
             return self._fitted().with_features("bases_").subspaces.bases()
 
@@ -314,7 +337,10 @@ class SubspaceClustering(ClusterMixin, Answering):
 
     @property
     def outlier_scores_(self) -> Dense:
-        """A sample's distance from what the rest of its cluster spans. Larger is more outlying."""
+        """A sample's distance from what the rest of its cluster spans. Larger is more outlying.
+
+        It is relative to the typical distance between samples.
+        """
         self._fitted().of_all_rows("outlier_scores_")
         with settings(self.n_jobs):
             return self._fitted().with_features("outlier_scores_").outlier_scores

@@ -45,8 +45,8 @@ class MultiViewSubspaceClustering(ClusterMixin, TransformerMixin, Estimator):
 
     Each view is prepared on its own and weighed, and all are joined into one matrix of
     coordinates, which `SubspaceClustering` then clusters. The views may be dense or sparse, and of
-    any scales and widths. A sample that is absent from a view has a row of NaN there. Other
-    NaN and masked entries are filled from the rest of their own view.
+    any scales and widths. A sample that is absent from a view has a row of NaN there, or an empty
+    row in a sparse view. Other NaN and masked entries are filled from the rest of their own view.
 
     Parameters
     ----------
@@ -55,15 +55,18 @@ class MultiViewSubspaceClustering(ClusterMixin, TransformerMixin, Estimator):
         Each view's part of the squared distance between samples. "auto" weighs a view by how well
         the other views agree with its nearest neighbours, and drops a view of noise. It cannot
         tell which of several views with clear but different clusters you want, so set the weights
-        if you know.
+        if you know. If no two views agree, all that are not noise count alike.
     preparation : str, None or a list with one for each view, default "auto"
         How a view's entries are scaled first. The names are those of `SubspaceClustering`.
     representation, affinity, cut, refine, center, n_components, normalize, screen
         As in `SubspaceClustering`, where they apply to the joined coordinates.
-    outliers, max_samples, min_clusters, max_clusters, self_loops, n_init
+    max_samples, min_clusters, max_clusters, self_loops, n_init
         Likewise.
     random_state, n_jobs, verbose
         Likewise. The weights and the coordinates never depend on `random_state`.
+    outliers : bool, default False
+        Gives -1 to a sample that is absent from every view, or is junk in the joined matrix or in
+        views that hold over 40% of the weight of those that it has.
 
     Attributes
     ----------

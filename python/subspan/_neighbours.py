@@ -3,6 +3,11 @@
 Rows come as a C-ordered float32 or float64 array, or as a canonical CSR array of float64. No result
 depends on the thread count or on the order of the rows. Rows are compared as float32, once a common
 offset is taken off.
+
+Beyond 5,000 rows, dense rows are divided into k-means cells, and the search scans enough cells to
+find about 97% of the true neighbours, within a cap on the work. Sparse rows are found through the
+features that they share. Fewer true neighbours are found in sparse text and in data with no
+structure.
 """
 
 from typing import NamedTuple

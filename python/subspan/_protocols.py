@@ -8,14 +8,20 @@ from subspan._types import Dense, Integers, Matrix, MatrixLike
 
 @runtime_checkable
 class RepresentationLike(Protocol):
-    """A caller's representation. After `fit` it has ``coef_``, of shape (n_samples, n_samples)."""
+    """A caller's representation. After `fit` it has ``coef_``, of shape (n_samples, n_samples).
+
+    Its result may be dense or sparse, and it gets its own copy of its inputs.
+    """
 
     def fit(self, X: Matrix, /) -> object: ...
 
 
 @runtime_checkable
 class AffinityLike(Protocol):
-    """A caller's affinity, which returns a symmetric, non-negative graph."""
+    """A caller's affinity, which returns a symmetric, non-negative graph.
+
+    Its result may be dense or sparse, and it gets its own copy of its inputs.
+    """
 
     def build(self, coef: Matrix, /, *, X: Matrix, n_clusters: int) -> MatrixLike: ...
 

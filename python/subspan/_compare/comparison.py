@@ -77,6 +77,9 @@ class Comparison(Table):
     def to_latex(self, metric: str | None = None, digits: int = 1) -> str:
         """A tabular of methods by data sets: mean ± std in percent, with each set's best in bold.
 
+        The deviation is `numpy.std`, and a method that failed has a dash. The LaTeX needs no
+        package, unless a name is in a script such as Chinese.
+
         Parameters
         ----------
         metric : {"accuracy", "nmi", "ari", "quality"}, optional

@@ -43,7 +43,7 @@ def compare(
     X : array-like or sparse matrix of shape (n_samples, n_features), or dict
         A dict holds several data sets by name, each as a pair (X, y) or as X alone. A list of
         pairs serves too, as does one pair. NaN and masked entries are missing, and reach a baseline
-        as NaN.
+        as NaN. Either all data sets have labels, or none.
     y : array-like of shape (n_samples,), optional
         The true classes. Without them, methods are scored by `subspan.metrics.cluster_quality`.
     n_clusters : int or dict, optional
@@ -53,10 +53,12 @@ def compare(
         name them. "all" is every built-in one, and "auto". The default is Fu et al.'s four.
     affinities : sequence, dict or "all", optional
         The same for affinities. "own" is each representation's default affinity. The default is Fu
-        et al.'s four, or "own" for ``representations="all"``. With "precomputed", X is a graph.
+        et al.'s four, or "own" for ``representations="all"``. With "precomputed", X is a graph, and
+        needs its y.
     baselines : sequence or dict, optional
         Clusterers or pipelines with ``fit_predict``, which get X as it is. Each gets the seeds as
         its `random_state`, and the number of clusters unless its own differs from its default.
+        Their label -1 is scored as one more cluster. Pass ``representations=[]`` to run only these.
     n_seeds : int, default 5
         The seeds are `random_state` and the integers that follow it.
     random_state : int, RandomState or Generator, default 0

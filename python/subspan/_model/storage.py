@@ -25,6 +25,8 @@ from subspan._model.model import Model, Space
 from subspan._model.novelty import Novelty
 from subspan._types import Dense
 
+# A change to the arrays or to their meaning raises this, and adds a migration to `load_model`.
+# tests/files keeps a file of each version with the answers that it gave.
 FORMAT_VERSION = 1
 
 _Arrays: TypeAlias = dict[str, Any]

@@ -26,7 +26,8 @@ def map_on_workers(
     """Yield ``function(*task)`` for each task in `arguments`, in order.
 
     Results come as they finish, unless the backend can only return them all at once, as
-    "multiprocessing" does. The tasks of a lost worker are sent again.
+    "multiprocessing" does. The tasks of a lost worker are sent again. On Dask, a large array
+    reaches each worker once.
     """
     tasks, done = [delayed(function)(*task) for task in arguments], 0
     backend, _ = get_active_backend()

@@ -136,7 +136,13 @@ def _by_turns(
 
 
 def _best_mixture(scores: Dense, n_clusters: int | None) -> _Mixture:
-    """One Gaussian for all rows, unless several explain the observed entries clearly better."""
+    """One Gaussian for all rows, unless several explain the observed entries clearly better.
+
+    The one Gaussian is fitted by variational Bayes, which drops the directions that the data does
+    not support. Its fill is cut into parts. Then, by turns, each part gets a Gaussian of its own
+    and each row moves to its likeliest part. If the clusters together span all the features, one
+    Gaussian says little, so the turns start from the features' means.
+    """
     (n, d), zeros = scores.shape, dense(without_gaps(scores))
     # A row's entries must outnumber its coordinates.
     most = max(min(int(0.6 * np.count_nonzero(scores == scores) / n), d // 2, n // 4), 1)

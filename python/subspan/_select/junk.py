@@ -2,7 +2,8 @@
 
 Such a row is far from its nearest neighbours, and hardly farther from the next ones. A score says
 both. Rows count as junk only if their scores form a group of their own, and that group looks like
-rows that were made structureless on purpose.
+rows that were made structureless on purpose. Junk that forms a tight cluster is missed, as uniform
+noise is among counts with very many columns.
 """
 
 from dataclasses import dataclass, replace
