@@ -54,7 +54,7 @@ def recall(X, found):
         distances = squares - 2 * X[rows] @ X.T
         distances[np.arange(len(rows)), rows] = np.inf
         truth = np.argpartition(distances, COUNT)[:, :COUNT]
-        hits += map(np.isin, truth, found[rows])
+        hits += map(np.isin, truth, found[rows], strict=True)
     return np.mean(hits)
 
 

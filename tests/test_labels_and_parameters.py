@@ -33,12 +33,11 @@ INCOMPLETE = {
     "no category": pd.Categorical(["a", "b", None, "a"]),
     "NaT": np.array([0, 1, "NaT", 0], "datetime64[D]"),
 }
-if string_type := getattr(np.dtypes, "StringDType", None):  # NumPy 2 has it.
-    COMPLETE["StringDType"] = np.array(NAMES, string_type())
-    for absent in None, np.nan, pd.NA:
-        INCOMPLETE[f"StringDType with {absent}"] = np.array(
-            ["a", "b", absent, "a"], string_type(na_object=absent)
-        )
+COMPLETE["StringDType"] = np.array(NAMES, np.dtypes.StringDType())
+for absent in None, np.nan, pd.NA:
+    INCOMPLETE[f"StringDType with {absent}"] = np.array(
+        ["a", "b", absent, "a"], np.dtypes.StringDType(na_object=absent)
+    )
 
 
 def draw(labels):

@@ -55,8 +55,8 @@ py::object to_python(Sparse&& matrix) {
       py::make_tuple(py::array_t<double>(owned->nonZeros(), owned->valuePtr(), owner),
                      py::array_t<int>(owned->nonZeros(), owned->innerIndexPtr(), owner),
                      py::array_t<int>(owned->cols() + 1, owned->outerIndexPtr(), owner));
-  return call_python(py::module_::import("scipy.sparse").attr("csr_array"), arrays,
-                     py::make_tuple(owned->cols(), owned->rows()));
+  return py::module_::import("scipy.sparse")
+      .attr("csr_array")(arrays, py::make_tuple(owned->cols(), owned->rows()));
 }
 
 py::object to_python(Factored&& factors) {

@@ -6,7 +6,8 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
-#include "bindings/gil.hpp"
+#include <atomic>
+
 #include "linalg/coefficients.hpp"
 #include "optimise/iteration.hpp"
 
@@ -82,9 +83,18 @@ py::object to_python(Solution<C>&& solution, Fields&&... fields) {
                         std::forward<Fields>(fields)...);
 }
 
+// Counts the threads that are computing without the GIL, which the program waits for when it exits.
+struct Computing {
+  static inline std::atomic<int> threads{0};
+
+  Computing() { ++threads; }
+  ~Computing() { --threads; }
+};
+
 template <class Compute>
 auto without_gil(Compute&& compute) {
-  const ReleasedGil released;
+  const Computing counted;
+  const py::gil_scoped_release released;
   return compute();
 }
 

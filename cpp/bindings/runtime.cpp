@@ -12,16 +12,16 @@ py::object call_with_runtime(const py::function& call, int threads, const py::fu
   Host host;
   host.threads = threads;
   host.tick = [&](Index done, Index total) {
-    const HeldGil gil;
+    const py::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    call_python(tick, done, total);
+    tick(done, total);
   };
   host.set_blas_threads = [&](int count) {
-    const HeldGil gil;
-    call_python(set_blas_threads, count);
+    const py::gil_scoped_acquire gil;
+    set_blas_threads(count);
   };
   const Runtime runtime(std::move(host));
-  return call_python(call);
+  return call();
 }
 
 void add_per_thread_blas_setter(std::uintptr_t address) {
@@ -38,7 +38,7 @@ py::object merge_histories(const py::iterable& solutions) {
 
 void bind_runtime(py::module_& module) {
   module.def("default_thread_count", default_thread_count);
-  module.def("is_computing", [] { return computing_threads > 0; });
+  module.def("is_computing", [] { return Computing::threads > 0; });
   module.def("call_with_runtime", call_with_runtime, "call"_a, "threads"_a, "tick"_a,
              "set_blas_threads"_a);
   module.def("add_per_thread_blas_setter", add_per_thread_blas_setter, "address"_a);

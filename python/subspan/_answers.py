@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,7 +21,7 @@ from subspan._runtime.threads import settings
 from subspan._sklearn import Estimator
 from subspan._types import Dense, Integers, Matrix, MatrixLike, Stored
 
-Question: TypeAlias = Callable[[Answers, Stored], Any]
+type Question = Callable[[Answers, Stored], Any]
 
 
 class Answering(TransformerMixin, Estimator):

@@ -1,7 +1,7 @@
 """The compiled core. Matrices are contiguous float arrays, or CSR with float64 and int32."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol, TypeAlias, TypeVar, type_check_only
+from typing import Protocol, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from subspan._data.coefficients import Factored
 from subspan._types import Dense, Integers, Matrix, Sparse
 
-_Result = TypeVar("_Result")
-_Coef_co = TypeVar("_Coef_co", covariant=True)
-_Coefficients: TypeAlias = Matrix | Factored
+type _Coefficients = Matrix | Factored
 
 # Results with several parts are namespaces with these attributes.
 @type_check_only
@@ -26,9 +24,9 @@ class History(Protocol):
     converged: bool
 
 @type_check_only
-class Solution(History, Protocol[_Coef_co]):
+class Solution[Coef](History, Protocol):
     @property
-    def coef(self) -> _Coef_co: ...
+    def coef(self) -> Coef: ...
 
 @type_check_only
 class LatLRRSolution(Solution[Factors], Protocol):
@@ -55,12 +53,12 @@ def merge_histories(solutions: Iterable[History]) -> History: ...
 def default_thread_count() -> int: ...
 def add_per_thread_blas_setter(address: int) -> None: ...
 def is_computing() -> bool: ...
-def call_with_runtime(
-    call: Callable[[], _Result],
+def call_with_runtime[Result](
+    call: Callable[[], Result],
     threads: int,
     tick: Callable[[int, int], None],
     set_blas_threads: Callable[[int], None],
-) -> _Result: ...
+) -> Result: ...
 
 # Rows
 @type_check_only

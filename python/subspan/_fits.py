@@ -1,7 +1,7 @@
 """A whole fit: of rows in memory, of an array too large for it, or of a caller's graph."""
 
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from sklearn.base import clone
 
@@ -19,8 +19,6 @@ from subspan._select.members import find_members
 from subspan._select.plan import make_plan
 from subspan._table import Table
 from subspan._types import Integers, Matrix, Stored
-
-_Part = TypeVar("_Part")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +67,7 @@ class Fit:
         return _unless_graph(self.answers, wanted)
 
 
-def _unless_graph(part: _Part | GraphClusters, wanted: str) -> _Part:
+def _unless_graph[Part](part: Part | GraphClusters, wanted: str) -> Part:
     if isinstance(part, GraphClusters):
         raise AttributeError(
             f"{wanted} needs the samples' features, and with affinity='precomputed' the fit saw "

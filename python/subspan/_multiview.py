@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClusterMixin, TransformerMixin
@@ -19,8 +19,8 @@ from subspan._types import Dense, Integers, Matrix, MatrixLike, Seed
 from subspan._views.checks import check_any_counts, check_options, check_same_columns, check_views
 from subspan._views.joiner import Joiner
 
-_Views: TypeAlias = "Sequence[MatrixLike | None]"
-_Preparation: TypeAlias = ScalingName | Literal["auto"]
+type _Views = Sequence[MatrixLike | None]
+type _Preparation = ScalingName | Literal["auto"]
 
 
 class TopicClustering(SubspaceClustering):

@@ -30,7 +30,7 @@ class Table(list[dict[str, Any]]):
         lines = [[printable(cell) for cell in line] for line in self._lines()]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
-        text = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        text = ["  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines]
         return "\n".join([*text, *map(printable, self._notes())])
 
     def _repr_html_(self) -> str:

@@ -58,7 +58,7 @@ def cluster_quality(X: MatrixLike, labels: ArrayLike) -> float:
     return quality_of(checked, encode_labels(labels, "labels", checked.shape[0]))
 
 
-def subspace_preserving_error(coef: "MatrixLike | Coefficients", y_true: ArrayLike) -> float:
+def subspace_preserving_error(coef: MatrixLike | Coefficients, y_true: ArrayLike) -> float:
     """The mean share of a sample's ℓ1 weight that lies on samples of other classes.
 
     It is 0 if every sample is represented within its own class. A sample with no coefficients

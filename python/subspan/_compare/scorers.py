@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TypeAlias
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
@@ -46,7 +45,7 @@ class Quality:
         return [self._graphs.quality(labels[self._distinct])]
 
 
-Scorer: TypeAlias = Accuracy | Quality
+type Scorer = Accuracy | Quality
 
 
 def figures(scorer: Scorer, runs: Sequence[Integers]) -> dict[str, float]:

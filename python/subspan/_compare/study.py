@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from operator import call
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import ArrayLike
 from tqdm.auto import tqdm
@@ -16,11 +16,11 @@ from subspan._data.parameters import COUNT, FLAG, JOBS, WHOLE, check, draw_seed
 from subspan._runtime.workers import map_on_workers
 from subspan._types import MatrixLike, Seed
 
-_Pair: TypeAlias = "tuple[MatrixLike, ArrayLike | None]"
+type _Pair = tuple[MatrixLike, ArrayLike | None]
 
 
 def compare(
-    X: "MatrixLike | Mapping[Any, MatrixLike | _Pair] | Sequence[_Pair]",
+    X: MatrixLike | Mapping[Any, MatrixLike | _Pair] | Sequence[_Pair],
     y: ArrayLike | None = None,
     n_clusters: int | Mapping[Any, int] | None = None,
     *,

@@ -142,7 +142,7 @@ def stacked(blocks: Sequence[Matrix]) -> Matrix:
     )
 
 
-def for_core(X: "csr_array[Any]") -> Sparse:
+def for_core(X: csr_array[Any]) -> Sparse:
     """A CSR matrix whose entries are in order, with the types that the core reads."""
     indices, starts = (part.astype(np.int32, copy=False) for part in (X.indices, X.indptr))
     return csr_array((X.data.astype(float, copy=False), indices, starts), shape=X.shape)

@@ -128,7 +128,7 @@ def check_graph(graph: object) -> Matrix:
     return weights
 
 
-def check_coefficients(coef: "MatrixLike | Coefficients") -> Coefficients:
+def check_coefficients(coef: MatrixLike | Coefficients) -> Coefficients:
     """Return square, finite coefficients."""
     if isinstance(coef, SparseRidge):
         return coef

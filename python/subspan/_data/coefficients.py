@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Factored:
         """The type of the product's entries."""
         return self.left.dtype
 
-    def astype(self, dtype: np.dtype[np.floating[Any]], copy: bool = True) -> "Factored":
+    def astype(self, dtype: np.dtype[np.floating[Any]], copy: bool = True) -> Factored:
         """Return the factors in another floating-point type."""
         left, right = (factor.astype(dtype, copy=copy) for factor in (self.left, self.right))
         return Factored(left, right, self.zero_diagonal)
@@ -82,14 +82,14 @@ class SparseRidge:
         return self.factored().toarray()
 
 
-Coefficients: TypeAlias = "Matrix | Factored | SparseRidge"
+type Coefficients = Matrix | Factored | SparseRidge
 
 
-def from_core(coef: "Matrix | _core.Factors") -> "Matrix | Factored":
+def from_core(coef: Matrix | _core.Factors) -> Matrix | Factored:
     """The coefficients that a solver of the core returned, as a matrix or as `Factored`."""
     if isinstance(coef, SimpleNamespace):
         return Factored(coef.left, coef.right, coef.zero_diagonal)
-    return cast("Matrix", coef)
+    return cast(Matrix, coef)
 
 
 class Selection(NamedTuple):
@@ -99,7 +99,7 @@ class Selection(NamedTuple):
     by_magnitude: bool
 
 
-def thinned(coef: Coefficients, selection: Selection | None) -> "Matrix | Factored":
+def thinned(coef: Coefficients, selection: Selection | None) -> Matrix | Factored:
     """The selected coefficients as a sparse matrix, or else all. Call it within `run`."""
     if isinstance(coef, SparseRidge):
         return coef.factored() if selection is None else coef.top_k(*selection)

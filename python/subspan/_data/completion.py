@@ -32,7 +32,7 @@ def has_gaps(X: Stored) -> bool:
     return values.dtype.kind == "f" and math.isnan(values.min(initial=0))
 
 
-def imputed_type(X: Stored) -> "np.dtype[Any]":
+def imputed_type(X: Stored) -> np.dtype[Any]:
     """The narrowest floating type that holds the entries."""
     return np.result_type(X.dtype, np.float32).newbyteorder("=")
 
@@ -153,7 +153,7 @@ class Completion:
             filled[:, self.unseen] = 0
             yield weight, filled
 
-    def updated(self, X: Stored) -> "Completion":
+    def updated(self, X: Stored) -> Completion:
         """With some of the rows of X that have no gap taken in."""
         if not self.gaussians:
             return self

@@ -29,7 +29,7 @@ def are_near(rows: Matrix, unit: float) -> Flags:
     return _are_near(run(lambda: _core.find_bulk(rows, unit)))
 
 
-def _are_near(bulk: "_core.Bulk") -> Flags:
+def _are_near(bulk: _core.Bulk) -> Flags:
     return bulk.distances <= _limit(bulk.radius, _FAR)
 
 

@@ -18,7 +18,7 @@ class Gaussian(NamedTuple):
     noise: Dense
 
 
-def as_gaussians(records: Iterable["_core.Gaussian"]) -> tuple[Gaussian, ...]:
+def as_gaussians(records: Iterable[_core.Gaussian]) -> tuple[Gaussian, ...]:
     """The core's results. The loadings are rounded to float32, in which a file holds them."""
     return tuple(
         Gaussian(found.centre, found.loadings.astype(np.float32).astype(float), found.noise)

@@ -2,7 +2,7 @@
 
 import mmap
 from collections.abc import Callable, Iterator
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ _ENTRIES_IN_A_SLAB = 2**22
 _MOST_ROWS, _MOST_BYTES = 2**20, 2**31
 _ROWS_TO_FIT, _BYTES_TO_FIT, _ROWS_PER_CLUSTER = 200_000, 2**29, 100
 
-_Answer: TypeAlias = Callable[[Any, NDArray[Any]], NDArray[Any]]
+type _Answer = Callable[[Any, NDArray[Any]], NDArray[Any]]
 
 
 @runtime_checkable
@@ -35,7 +35,7 @@ def is_outside_memory(X: Any) -> bool:
     return (is_lazy(X) or _memory_map(X) is not None) and X.ndim == 2 and 0 not in X.shape
 
 
-def _memory_map(X: object) -> "np.memmap[Any, Any] | None":
+def _memory_map(X: object) -> np.memmap[Any, Any] | None:
     while isinstance(X, np.ndarray) and not isinstance(X, np.ma.MaskedArray):
         if isinstance(X, np.memmap) and isinstance(X.base, mmap.mmap):
             return X

@@ -3,14 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from subspan._types import Seed
-
-_Value = TypeVar("_Value")
 
 
 class Rule(NamedTuple):
@@ -19,7 +17,7 @@ class Rule(NamedTuple):
     text: str
     allows: Callable[[Any], bool]
 
-    def __or__(self, other: "Rule") -> "Rule":
+    def __or__(self, other: Rule) -> Rule:
         return Rule(f"{self.text} or {other.text}", lambda v: self.allows(v) or other.allows(v))
 
 
@@ -61,14 +59,14 @@ SEED = (
 )
 
 
-def as_builtin(value: _Value) -> _Value:
+def as_builtin[Value](value: Value) -> Value:
     """A NumPy scalar as Python's bool, int or float, and anything else as it is.
 
     Arithmetic on a NumPy scalar stays in its type, so ``2 * np.uint8(200)`` is 144.
     """
     if isinstance(value, np.integer | np.bool_):
-        return cast("_Value", value.item())
-    return cast("_Value", float(value)) if isinstance(value, np.floating) else value
+        return cast(Value, value.item())
+    return cast(Value, float(value)) if isinstance(value, np.floating) else value
 
 
 class BuiltinParameters:
@@ -84,7 +82,7 @@ class BuiltinParameters:
             super().__setattr__(name, value if name.endswith("_") else as_builtin(value))
 
 
-def check(name: str, value: _Value, rule: Rule) -> _Value:
+def check[Value](name: str, value: Value, rule: Rule) -> Value:
     """Raise unless the rule allows the value, and return it through `as_builtin`."""
     value = as_builtin(value)
     if not rule.allows(value):

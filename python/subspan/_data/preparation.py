@@ -48,7 +48,7 @@ class Preparation:
         return is_plain and (self.normalize or self.scaling == "unit")
 
     @cached_property
-    def shared(self) -> "Preparation":
+    def shared(self) -> Preparation:
         """The preparation that has the same coordinates as this one, and does least with them."""
         if self.has_principal_frame:
             return Preparation(self.scaling, True, max(self.n_components or 0, SHARED_AXES))

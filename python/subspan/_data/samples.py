@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,6 @@ from subspan import _core
 from subspan._data.arrays import entries, safe_unit, used_columns
 from subspan._runtime.threads import map_on_threads, run
 from subspan._types import Dense, Integers, Matrix, Stored
-
-_Result = TypeVar("_Result")
 
 _ENTRIES_IN_A_BLOCK = 2**20
 # float32 holds this exactly, and no data is likely to.
@@ -38,13 +36,13 @@ def block_size(X: Stored, least_width: int = 0) -> int:
     return max(_ENTRIES_IN_A_BLOCK * n // max(int(X.size), least_width * n, 1), 64)
 
 
-def map_blocks(
-    function: Callable[[Matrix, slice], _Result],
+def map_blocks[Result](
+    function: Callable[[Matrix, slice], Result],
     X: Stored,
     rows: Integers,
     label: str,
     least_width: int = 0,
-) -> list[_Result]:
+) -> list[Result]:
     """Call a function on each block of some rows and its place in them. X is never copied whole."""
     size = block_size(X, least_width)
     places = [slice(begin, begin + size) for begin in range(0, len(rows), size)]
@@ -160,6 +158,8 @@ class Samples:
             chosen, repeats = np.unique(hits, return_counts=True)
             if 2 * len(chosen) < size:  # A few rows are most of X, and must not crowd out the rest.
                 chosen = np.union1d(chosen, by_key[:: -(-len(members) // (size - len(chosen)))])
-                repeats = self.counts[members[chosen]]
-            members, counts = members[chosen], repeats.astype(float)
+                counts = self.counts[members[chosen]].astype(float)
+            else:
+                counts = repeats.astype(float)
+            members = members[chosen]
         return Subset(members, counts, np.argsort(self.keys[members], kind="stable").astype("i4"))

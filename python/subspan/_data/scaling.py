@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, get_args
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -14,7 +14,8 @@ from subspan._data.layout import column_counts
 from subspan._runtime.threads import run
 from subspan._types import Dense, Matrix
 
-ScalingName: TypeAlias = Literal["unit", "sqrt", "counts", "tfidf", "standardize", "select"] | None
+type ScalingName = Literal["unit", "sqrt", "counts", "tfidf", "standardize", "select"] | None
+SCALING_NAMES = (*get_args(get_args(ScalingName.__value__)[0]), None)
 
 # Enough for a median or a standard deviation.
 _ROWS_TO_FIT = 1000
@@ -136,7 +137,7 @@ def feature_ties(rows: Dense, count: int | None = None, scales: Dense | None = N
     chosen = evenly(np.arange(d), count or d)
     largest = run(lambda: _core.top_k(Factored(columns[chosen], columns), 5, True, False))
     # The largest of all is a feature's correlation with itself.
-    ties = (abs(largest).sum(axis=1) - 1) / 4 / np.sqrt(2 * np.log(max(d, 2)) / n)
+    ties: Dense = (abs(largest).sum(axis=1) - 1) / 4 / np.sqrt(2 * np.log(max(d, 2)) / n)
     return np.where(scales[chosen] > 0, ties, np.nan)
 
 
@@ -152,7 +153,7 @@ def _median_entry(rows: Matrix) -> float:
     return float(np.partition(magnitudes, middle)[middle]) if len(magnitudes) else 1.0
 
 
-def _quotient(values: Dense, divisors: "Dense | float") -> Dense:
+def _quotient(values: Dense, divisors: Dense | float) -> Dense:
     """The quotient in the values' type, which stops at the largest that the type holds."""
     with np.errstate(over="ignore"):
         quotient: Dense = np.divide(values, divisors, out=np.empty_like(values))

@@ -100,7 +100,9 @@ class Labeller:
         if counts.max() < _HEAVY_COUNT:
             return weights, self.self_loops
         repeats = counts / np.median(counts)
-        is_heavy = repeats >= max(_HEAVY_COUNT, _HEAVY_SHARE * repeats.sum() / self.n_clusters)
+        is_heavy = repeats >= max(
+            _HEAVY_COUNT, _HEAVY_SHARE * float(repeats.sum()) / self.n_clusters
+        )
         if not is_heavy.any():
             return weights, self.self_loops
         diagonal = weights.diagonal()

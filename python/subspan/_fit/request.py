@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Literal, Protocol, TypedDict, get_args
+from typing import Literal, Protocol, TypedDict
 
 from subspan._data.parameters import (
     AUTO,
@@ -17,13 +17,13 @@ from subspan._data.parameters import (
     one_of,
 )
 from subspan._data.preparation import Preparation
-from subspan._data.scaling import ScalingName
+from subspan._data.scaling import SCALING_NAMES, ScalingName
 from subspan._fit.recipe import Cut, Recipe
 from subspan._fit.stages import make_graph_builder, make_solver
 from subspan._protocols import GraphBuilder, Solver
 
 FULL_EFFORT = 20
-PREPARATION = one_of("auto", *get_args(get_args(ScalingName)[0]), None)
+PREPARATION = one_of("auto", *SCALING_NAMES)
 
 _SEVERAL = number("an integer of at least 2", lambda value: 2 <= value < 2**31, Integral)
 _RULES = {

@@ -145,7 +145,7 @@ class GraphClusters:
         return margins
 
     @cached_property
-    def _members(self) -> "csr_array[np.float64]":
+    def _members(self) -> csr_array[np.float64]:
         """The 0/1 matrix of nodes and clusters. A node with no tie is in none."""
         nodes, shape = self.sample_indices, (len(self.labels), int(self.labels.max()) + 1)
         return csr_array((np.ones(len(nodes)), (nodes, self.labels[nodes])), shape)

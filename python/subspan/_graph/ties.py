@@ -50,7 +50,7 @@ class Ties:
             return for_core(csr_array(self.weights))
         return self.weights
 
-    def thinned(self, reach: int) -> "Ties | None":
+    def thinned(self, reach: int) -> Ties | None:
         """The graph of each node's `reach` strongest ties, or None if that keeps most ties."""
         kept = strongest(self.weights, reach, skip_diagonal=True)
         if 2 * kept.nnz > self._mean_degree * len(self):

@@ -81,7 +81,7 @@ class Clusters:
     @cached_property
     def solved(self) -> Solved:
         """The fitted representation. It is solved again only after a pickle."""
-        return cast("Solver", self._solver).solved(self.graph.nodes.X)
+        return cast(Solver, self._solver).solved(self.graph.nodes.X)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle leaves out all that follows from the rest."""

@@ -44,7 +44,7 @@ class Compact:
         chances = self.model.predict_proba(self.filled(X))
         return tempered(chances, self.model, self.completion, X) if has_gaps(X) else chances
 
-    def updated(self, X: Stored) -> "Compact":
+    def updated(self, X: Stored) -> Compact:
         """With the rows of X taken in, but for junk."""
         model, healthy = self.model.updated(self.filled(X))
         if len(healthy) == 0:

@@ -41,8 +41,8 @@ def describe(
 
     # Rows lie closer to axes and Gaussians that they helped to fit than new rows will.
     def answers_on(fold: Integers) -> _HeldOut:
-        others, held_out = np.delete(np.arange(len(rows)), fold), rows[fold]
-        others = others if len(others) else fold
+        rest, held_out = np.delete(np.arange(len(rows)), fold), rows[fold]
+        others = rest if len(rest) else fold
         space, points = _fit_space(samples, rows[others], preparation)
         mixture = fit_mixture(points.values[rows[others]], own[others], sizes, shape)
         points = points.take(held_out)

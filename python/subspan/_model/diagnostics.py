@@ -59,7 +59,7 @@ class Diagnostics:
         if links is None:
             links = for_core(selection(np.arange(place.shape[1]), place.shape[1]))
         # A link counts as much as the mean edge.
-        weight = entries(weights).sum() / max(np.count_nonzero(entries(weights)), 1) or 1.0
+        weight = entries(weights).sum() / max(int(np.count_nonzero(entries(weights))), 1) or 1.0
         outer = weight * (links[positions] - place) @ place.T
         whole = for_core(csr_array(place @ csr_array(weights) @ place.T + outer + outer.T))
         stays_dense = isinstance(weights, np.ndarray) and n <= 2 * len(weights)
@@ -110,7 +110,7 @@ class Diagnostics:
     def outlier_scores(self) -> Dense:
         """For each row of X. An empty row lies in every linear subspace, but belongs to none."""
         residuals = self.subspaces.residuals
-        scores: Dense = np.where(self._clusters.is_empty, max(residuals.max(), 1), residuals)
+        scores: Dense = np.where(self._clusters.is_empty, residuals.max(initial=1), residuals)
         return scores[self._clusters.positions]
 
     @cached_property

@@ -122,7 +122,7 @@ class Mixture:
         return misfits
 
     @cached_property
-    def _with_own_noise(self) -> "Mixture":
+    def _with_own_noise(self) -> Mixture:
         return replace(
             self,
             shape=self.shape._replace(shared_noise=_LEAST_SHARED, own_noise=1.0, whitens=False),
@@ -133,14 +133,14 @@ class Mixture:
         found = run(lambda: _core.nearest_parts(points.astype(float), self._flats, self.n_clusters))
         return found.misfits
 
-    def absorbed(self, points: Dense, parts: Integers) -> "Mixture":
+    def absorbed(self, points: Dense, parts: Integers) -> Mixture:
         """With each point taken into its part."""
         gaussians, counts = absorb(
             self.gaussians, self.counts, points.astype(float), parts, self.shape.rank
         )
         return replace(self, gaussians=gaussians, counts=counts)
 
-    def split(self) -> "Mixture":
+    def split(self) -> Mixture:
         """With each part that has enough rows for two halved along its first direction."""
         gaussians, counts, clusters = [*self.gaussians], [*self.counts], [*self.clusters]
         for part in np.argsort(-self.counts, kind="stable"):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +17,6 @@ from subspan._model.calibration import Calibration
 from subspan._model.mixture import Mixture
 from subspan._model.novelty import Novelty, Signs, signs_of
 from subspan._types import Dense, Flags, Integers, Matrix, Stored
-
-_Answer = TypeVar("_Answer")
 
 # In units of a typical point's length. A row beyond it would take a part for itself.
 _FAR = 20
@@ -36,7 +34,7 @@ class Points(NamedTuple):
     values: Dense
     remainders: Dense
 
-    def take(self, rows: Integers | Flags) -> "Points":
+    def take(self, rows: Integers | Flags) -> Points:
         """Some of them."""
         return Points(self.values[rows], self.remainders[rows])
 
@@ -142,7 +140,7 @@ class Model:
 
         return self._stacked(X, scores)
 
-    def updated(self, X: Stored) -> "tuple[Model, Integers]":
+    def updated(self, X: Stored) -> tuple[Model, Integers]:
         """The model with each healthy row of X in its likeliest part, and those rows."""
         model = replace(self, mixture=self.mixture.split())
 
@@ -182,8 +180,10 @@ class Model:
         parts = self._blocks(X, answer)
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-    def _blocks(self, X: Stored, answer: Callable[[Matrix, Points], _Answer]) -> list[_Answer]:
-        def on_block(rows: Matrix, _: slice) -> _Answer:
+    def _blocks[Answer](
+        self, X: Stored, answer: Callable[[Matrix, Points], Answer]
+    ) -> list[Answer]:
+        def on_block(rows: Matrix, _: slice) -> Answer:
             return answer(rows, self.space.of_rows(rows))
 
         # A block's densities are as many as its rows times the clusters.

@@ -32,7 +32,7 @@ class Assignment(NamedTuple):
 
     labels: Integers
     node_labels: Integers
-    links: "Sparse | None"
+    links: Sparse | None
     voter: Voter | None
     is_marked: Flags
 
@@ -61,7 +61,7 @@ def vote(links: Sparse, node_labels: Integers) -> Integers:
     return winners
 
 
-def relabel(node_labels: Integers, links: "Sparse | None", is_marked: Flags) -> Integers:
+def relabel(node_labels: Integers, links: Sparse | None, is_marked: Flags) -> Integers:
     """The labels of all distinct rows, numbered as they first appear among the unmarked ones."""
     labels = node_labels if links is None else vote(links, node_labels)
     order = np.argsort(is_marked, kind="stable")

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from subspan._data.completion import Completion, Standardizer
 from subspan._data.frames import PrincipalFrame
 from subspan._data.gaussians import Gaussian
 from subspan._data.layout import Layout
-from subspan._data.scaling import NamedScaling, ScalingName
+from subspan._data.scaling import SCALING_NAMES, NamedScaling
 from subspan._model.calibration import Calibration
 from subspan._model.compact import Compact
 from subspan._model.mixture import Mixture, Shape
@@ -29,7 +29,7 @@ from subspan._types import Dense
 # tests/files keeps a file of each version with the answers that it gave.
 FORMAT_VERSION = 1
 
-_Arrays: TypeAlias = dict[str, Any]
+type _Arrays = dict[str, Any]
 
 
 class Saved(NamedTuple):
@@ -187,7 +187,7 @@ class _Reader:
         centres = self.numbers(f"{kind}_centres", len(counts), d)
         noises = self.numbers(f"{kind}_noises", len(counts), d, least=0)
         loadings = np.split(self.numbers(f"{kind}_loadings", int(ranks.sum()), d), ranks.cumsum())
-        return tuple(map(Gaussian, centres, loadings, noises)), counts
+        return tuple(map(Gaussian, centres, loadings[:-1], noises, strict=True)), counts
 
 
 def _from_arrays(read: _Reader) -> Saved:
@@ -230,7 +230,7 @@ def _read_space(read: _Reader, n_features: int) -> Space:
     columns = read.columns("columns", n_features)
     width = len(columns) or n_features
     name: Any = str(read.array("scaling", "U")) or None
-    if name not in (None, *get_args(get_args(ScalingName)[0])):
+    if name not in SCALING_NAMES:
         raise ValueError(f"its scaling {name!r} is unknown.")
     divisors = None
     if read.optional("divisors", "f", width):

@@ -51,7 +51,7 @@ def choose_shape(points: Dense, labels: Integers, sizes: Dense) -> Shape:
         shape, fold = task
         mixture = fit_mixture(np.delete(points, fold, 0), np.delete(labels, fold), sizes, shape)
         found = (replace(mixture, shape=s).nearest(points[fold]) for s in _with_noises(shape))
-        return [np.sum(f.log_densities.argmax(axis=1) == labels[fold]) for f in found]
+        return [int(np.sum(f.log_densities.argmax(axis=1) == labels[fold])) for f in found]
 
     if not folds:
         return flat

@@ -21,8 +21,8 @@ class _Library(NamedTuple):
 def _library(controller: Any) -> _Library:
     """The calls that control one BLAS. threadpoolctl only finds it.
 
-    Its own setter does not serve. From 3.8 it gives OpenBLAS to the first thread that calls, and
-    ignores all others. In 3.5 it sets a process-wide count in an OpenBLAS built on OpenMP.
+    Its own setter does not serve, because it gives OpenBLAS to the first thread that calls, and
+    ignores all others.
     """
     symbols = controller.dynlib
     if controller.internal_api == "mkl":

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 from tqdm.auto import tqdm
 
@@ -16,9 +16,7 @@ from subspan._runtime.blas import blas_limit, set_blas_limit
 from subspan._runtime.cpus import cpu_count, on_all_cpus
 from subspan._runtime.shutdown import is_exiting, stop_if_exiting
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
-_Report: TypeAlias = Callable[[int, int], None]
+type _Report = Callable[[int, int], None]
 
 
 class _Settings(NamedTuple):
@@ -84,7 +82,7 @@ def progress_bar(label: str | None) -> Iterator[_Report | None]:
         report(1, 1)
 
 
-def run(call: Callable[[], _Result], label: str | None = None) -> _Result:
+def run[Result](call: Callable[[], Result], label: str | None = None) -> Result:
     """Run calls into the core on its threads, with BLAS held to one.
 
     With a label, a verbose fit shows their progress. Within another `run` this costs little more
@@ -98,9 +96,9 @@ def run(call: Callable[[], _Result], label: str | None = None) -> _Result:
     return call() if current.is_installed else _run_with(current, call)
 
 
-def _run_with(
-    given: _Settings, call: Callable[[], _Result], report: _Report | None = None
-) -> _Result:
+def _run_with[Result](
+    given: _Settings, call: Callable[[], Result], report: _Report | None = None
+) -> Result:
     def tick(done: int, total: int) -> None:
         _stop_if_cancelled(given)
         if report:
@@ -124,9 +122,9 @@ def _stop_if_cancelled(current: _Settings) -> None:
         raise CancelledError
 
 
-def map_on_threads(
-    function: Callable[[_Item], _Result], items: Sequence[_Item], label: str | None = None
-) -> list[_Result]:
+def map_on_threads[Item, Result](
+    function: Callable[[Item], Result], items: Sequence[Item], label: str | None = None
+) -> list[Result]:
     """Give each thread whole items, which beats sharing out the many small steps of one.
 
     Everything within an item runs on its thread alone, another `map_on_threads` included. The
@@ -138,7 +136,7 @@ def map_on_threads(
     outer_errors = _thread.settings.errors  # A nested map is cancelled with the outer one.
     errors: list[BaseException] = [] if outer_errors is None else outer_errors
     serial = _Settings(threads=1, errors=errors)
-    waiting, results = deque(enumerate(items)), dict[int, _Result]()
+    waiting, results = deque(enumerate(items)), dict[int, Result]()
 
     def take_items(report: _Report | None) -> None:
         while True:

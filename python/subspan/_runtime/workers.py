@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
-
-_Result = TypeVar("_Result")
 
 _ATTEMPTS = 4
 
@@ -18,11 +16,11 @@ def process_count() -> int:
     return 1 if getattr(backend, "uses_threads", False) else int(effective_n_jobs(None))
 
 
-def map_on_workers(
-    function: Callable[..., _Result],
+def map_on_workers[Result](
+    function: Callable[..., Result],
     arguments: Iterable[Sequence[Any]],
     n_jobs: int | None = None,
-) -> Iterator[_Result]:
+) -> Iterator[Result]:
     """Yield ``function(*task)`` for each task in `arguments`, in order.
 
     Results come as they finish, unless the backend can only return them all at once, as

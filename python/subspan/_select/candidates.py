@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from typing import TypeAlias
 
 from subspan._data.preparation import SHARED_AXES, Preparation
 from subspan._data.scaling import ScalingName
@@ -17,9 +16,9 @@ from subspan.representation import LSR, SCUFS, EnSC, KernelLSR
 
 # The first two recipes of a family are its scouts: they show whether the others are worth trying.
 SCOUTS = 2
-Family: TypeAlias = list[Recipe]
+type Family = list[Recipe]
 # The steps that follow a representation.
-_Ending: TypeAlias = tuple[GraphBuilder, Cut]
+type _Ending = tuple[GraphBuilder, Cut]
 
 _REFINED, _MODULARITY, _SPECTRAL = Cut.REFINED, Cut.MODULARITY, Cut.SPECTRAL
 # Equal stages are one object, so a workspace recognises work that it has done before.

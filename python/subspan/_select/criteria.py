@@ -69,7 +69,7 @@ def is_apart(graph: Graph, labels: Integers) -> bool:
     weights = graph.weights
     return (
         not isinstance(weights, np.ndarray)
-        and run(lambda: cuts.conductances(weights, labels)).max() < 1e-3
+        and float(run(lambda: cuts.conductances(weights, labels)).max()) < 1e-3
     )
 
 

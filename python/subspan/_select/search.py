@@ -135,7 +135,7 @@ def _scores_by_detail(trial: Trial, families: list[Family], must_agree: bool) ->
 
 def differs_in_detail(trial: Trial) -> bool:
     """Whether only linear fits are credible, and yet none of them finds clusters that are apart."""
-    local_vote = trial.scores().votes.max(where=_are_local(trial), initial=0)
+    local_vote = float(trial.scores().votes.max(where=_are_local(trial), initial=0))
     most_apart = max(outcome.separation for outcome in trial.outcomes)
     return local_vote < constants.MOST_LOCAL_VOTE and most_apart < constants.MOST_DETAIL_SEPARATION
 

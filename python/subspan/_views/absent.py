@@ -42,11 +42,11 @@ def _terms(donor: Block) -> tuple[Dense, Dense]:
     A donor that lacks the view is taken to be at a typical distance in it.
     """
     squares = np.sum(donor.values**2, axis=1)
-    squares[~donor.is_present] = squares.sum() / max(donor.is_present.sum(), 1)
+    squares[~donor.is_present] = squares.sum() / max(int(donor.is_present.sum()), 1)
     return donor.values, 1 - squares / 2
 
 
-def _nearest(left: "list[Dense | Flags]", right: list[Dense]) -> Sparse:
+def _nearest(left: list[Dense | Flags], right: list[Dense]) -> Sparse:
     products = Factored(np.column_stack(left), np.column_stack(right))
     links = run(lambda: _core.top_k(products, constants.DONORS, False, False))
     counts = np.diff(links.indptr)

@@ -20,7 +20,7 @@ from subspan._types import Dense, Flags, Integers, MatrixLike, Stored
 class View(NamedTuple):
     """`X` has a row for each of the rising samples `present`. It is None if there are none."""
 
-    X: "Stored | None"
+    X: Stored | None
     present: Integers
 
 
@@ -47,7 +47,7 @@ class _Indexed(Protocol):
     columns: Any
 
 
-def check_views(Xs: "Sequence[MatrixLike | None]") -> Views:
+def check_views(Xs: Sequence[MatrixLike | None]) -> Views:
     """None stands for a view from which every sample is absent."""
     is_stack = isinstance(Xs, np.ndarray) and (Xs.ndim == 3 or (Xs.ndim, Xs.dtype) == (1, object))
     if not (is_stack or isinstance(Xs, list | tuple)) or all(X is None for X in Xs):
@@ -104,7 +104,7 @@ def check_any_counts(views: Views, weights: Dense) -> None:
 
 def check_options(
     estimator: Parameters, preparation: object, weights: object, n_views: int
-) -> "tuple[list[ScalingName | Literal['auto']], Dense | None]":
+) -> tuple[list[ScalingName | Literal["auto"]], Dense | None]:
     """Each view's scaling, and the weights unless they are to be learned."""
     if is_precomputed(estimator):
         raise ValueError("Views are features, so the affinity cannot be 'precomputed'.")

@@ -22,8 +22,8 @@ class Affinity(Estimator, ABC):
 
     def build(
         self,
-        coef: "MatrixLike | Coefficients",
-        X: "MatrixLike | None" = None,
+        coef: MatrixLike | Coefficients,
+        X: MatrixLike | None = None,
         n_clusters: int | None = None,
     ) -> Matrix:
         """Build the graph.
@@ -47,9 +47,7 @@ class Affinity(Estimator, ABC):
         self.check_size(checked.shape[0], issparse(checked))
         return self.graph_of(checked, X, n_clusters)
 
-    def graph_of(
-        self, coef: Coefficients, X: "MatrixLike | None", n_clusters: int | None
-    ) -> Matrix:
+    def graph_of(self, coef: Coefficients, X: MatrixLike | None, n_clusters: int | None) -> Matrix:
         """`build` for coefficients and parameters that have been checked."""
         return run(
             lambda: self._build(thinned(coef, self.selection()), X, n_clusters), type(self).__name__
@@ -71,7 +69,7 @@ class Affinity(Estimator, ABC):
 
     @abstractmethod
     def _build(
-        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+        self, coef: Matrix | Factored, X: MatrixLike | None, n_clusters: int | None
     ) -> Matrix:
         """The graph of checked coefficients."""
 

@@ -91,7 +91,7 @@ class SVDM(_PowerAffinity):
         self.n_neighbors = n_neighbors
 
     def _build(
-        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+        self, coef: Matrix | Factored, X: MatrixLike | None, n_clusters: int | None
     ) -> Matrix:
         n = coef.shape[0]
         limit = (n_clusters and 10 * int(n_clusters) + 1) if self.rank == "auto" else self.rank
@@ -149,7 +149,7 @@ class IPM(_PowerAffinity):
         self.n_neighbors = n_neighbors
 
     def _build(
-        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+        self, coef: Matrix | Factored, X: MatrixLike | None, n_clusters: int | None
     ) -> Matrix:
         n = coef.shape[0]
         lengths = np.empty(0) if self.norm == "cosine" else self._data_lengths(X, n)
@@ -162,7 +162,7 @@ class IPM(_PowerAffinity):
         return graph
 
     @staticmethod
-    def _data_lengths(X: "MatrixLike | None", n: int) -> Dense:
+    def _data_lengths(X: MatrixLike | None, n: int) -> Dense:
         if X is None:
             raise ValueError("IPM with norm='data' needs X.")
         samples, unit = in_safe_range(check_samples(X))

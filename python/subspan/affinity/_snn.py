@@ -40,6 +40,6 @@ class SNN(Affinity):
         return 4 * max(int(self.k), int(self.n_neighbors)) > n
 
     def _build(
-        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+        self, coef: Matrix | Factored, X: MatrixLike | None, n_clusters: int | None
     ) -> Matrix:
-        return _core.snn(cast("Sparse", coef), self.n_neighbors)
+        return _core.snn(cast(Sparse, coef), self.n_neighbors)

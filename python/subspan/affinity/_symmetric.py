@@ -15,7 +15,7 @@ class SM(Affinity):
     """The symmetric method: ``W = (|C| + |C|ᵀ) / 2``. It is sparse if C is."""
 
     def _build(
-        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+        self, coef: Matrix | Factored, X: MatrixLike | None, n_clusters: int | None
     ) -> Matrix:
         return _core.sm(coef)
 
@@ -48,7 +48,7 @@ class SSM(Affinity):
         return not sparse_coef and 4 * int(self.k) > n
 
     def _build(
-        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+        self, coef: Matrix | Factored, X: MatrixLike | None, n_clusters: int | None
     ) -> Matrix:
         return _core.scaled_sm(coef, _ROW_NORMS.index(self.norm))
 
@@ -71,6 +71,6 @@ class L1Share(Affinity):
         self.rho = rho
 
     def _build(
-        self, coef: "Matrix | Factored", X: "MatrixLike | None", n_clusters: int | None
+        self, coef: Matrix | Factored, X: MatrixLike | None, n_clusters: int | None
     ) -> Matrix:
         return _core.l1_share(coef, self.rho)

@@ -39,7 +39,7 @@ def load_mat(
     sample_axis: int | None = None,
     *,
     views: bool = False,
-) -> "tuple[Matrix | list[Matrix], NDArray[Any] | None]":
+) -> tuple[Matrix | list[Matrix], NDArray[Any] | None]:
     """Read samples and labels from a MATLAB file of any version.
 
     Variables are told apart by their shapes, not their names. The labels are the vector of whole

@@ -1,7 +1,6 @@
 """The arrays in a MATLAB file, under their MATLAB names."""
 
 from collections.abc import Iterator
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,6 @@ from scipy.sparse import csc_array, issparse
 from subspan._runtime.extras import needs_extra
 from subspan.datasets._mat_tags import check_tags
 
-# SciPy has this choice from 1.15, and warns from 1.18 unless it is made.
-_ARRAYS: dict[str, Any] = {"spmatrix": False} if "spmatrix" in signature(loadmat).parameters else {}
-
 
 def read_variables(path: Path) -> dict[str, Any]:
     """Each array of reals or strings. Nested ones are named ``obj.X`` and ``views{2}``."""
@@ -24,10 +20,10 @@ def read_variables(path: Path) -> dict[str, Any]:
         layout, _ = matfile_version(name)  # 0 for version 4, 1 for 5 to 7, and 2 for 7.3.
         if layout == 1:
             check_tags(path)
-        content = _read_hdf5(path) if layout == 2 else loadmat(name, **_ARRAYS)
+        content = _read_hdf5(path) if layout == 2 else loadmat(name, spmatrix=False)
         names = [name for name in content if not name.startswith("__")]
         return dict(pair for name in names for pair in _flatten(name, content[name]))
-    except (ImportError, MemoryError, PermissionError, Warning):  # A filter can raise a warning.
+    except ImportError, MemoryError, PermissionError, Warning:  # A filter can raise a warning.
         raise
     except Exception as error:  # A damaged file raises almost any type.
         raise ValueError(

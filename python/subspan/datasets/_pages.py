@@ -46,7 +46,7 @@ def _opened(path: Path) -> Iterator[Any]:
     try:
         with Image.open(path) as file:
             yield file
-    except (MemoryError, Warning):
+    except MemoryError, Warning:
         raise
     except Exception as error:  # A damaged file raises almost any type.
         raise ValueError(

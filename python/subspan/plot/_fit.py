@@ -28,7 +28,7 @@ _MOST_BORDERS = 50
 
 
 def affinity(
-    model: "Clustering | MatrixLike",
+    model: Clustering | MatrixLike,
     labels: ArrayLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:

@@ -13,7 +13,7 @@ from subspan._data.arrays import dense, evenly, unit_rows
 from subspan._data.checks import check_stored
 from subspan._data.parameters import COUNT, check
 from subspan._data.samples import read
-from subspan._types import Dense, MatrixLike
+from subspan._types import Dense, Integers, MatrixLike
 from subspan.plot._shared import axes_or_new, check_labels, plain, stage_attribute
 
 _MEMBERS_COMPARED = 2000
@@ -72,7 +72,8 @@ def clusters(
 def _most_typical(images: Dense, count: int) -> Dense:
     known = np.ma.masked_invalid(images)
     directions = dense(unit_rows((known - known.mean(axis=1, keepdims=True)).filled(0)))
-    return images[np.argsort(-directions @ directions.mean(axis=0), kind="stable")[:count]]
+    order: Integers = np.argsort(-directions @ directions.mean(axis=0), kind="stable")
+    return images[order[:count]]
 
 
 def weights(

@@ -29,7 +29,8 @@ def lay_out(graph: Matrix, labels: Integers) -> Dense:
         return _tsne(edges, start)
 
     is_inner = np.repeat(labels, np.diff(edges.indptr)) == labels[edges.indices]
-    inner = csr_array((edges.data * is_inner, edges.indices, edges.indptr), edges.shape, copy=True)
+    inner = edges.copy()
+    inner.data *= is_inner
     inner.eliminate_zeros()
     landmarks, nearest = _landmarks(inner, labels, random)
     places = _tsne(_contracted(edges, nearest), start[landmarks])[nearest]
@@ -58,7 +59,9 @@ def _landmarks(
     position[landmarks] = np.arange(len(landmarks))
     # A node with no path to a landmark takes any of its cluster's.
     any_of_cluster = (wanted.cumsum() - wanted)[labels] + random.integers(wanted[labels])
-    return landmarks, np.where(sources < 0, any_of_cluster, position[sources.clip(0)])
+    nearest = position[sources.clip(0)]
+    nearest[sources < 0] = any_of_cluster[sources < 0]
+    return landmarks, nearest
 
 
 def _contracted(edges: Sparse, groups: Integers) -> Sparse:

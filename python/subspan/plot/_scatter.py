@@ -78,7 +78,7 @@ def scatter(
     if is_measure:
         ax.figure.colorbar(ax.scatter(x, y, c=values[drawn], **style), ax=ax)
     else:
-        colours, extent = _colours(groups), np.ptp(places, axis=0).max()
+        colours, extent = _colours(groups), float(np.ptp(places, axis=0).max())
         ax.scatter(x, y, c=colours[codes[drawn]], **style)
         if len(groups) <= _MOST_NAMED_GROUPS:
             for code in np.unique(codes):

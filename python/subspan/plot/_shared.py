@@ -1,6 +1,6 @@
 """What every figure needs."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +13,7 @@ from subspan._multiview import MultiViewSubspaceClustering
 from subspan._table import shown
 from subspan._types import Integers, Matrix
 
-Clustering: TypeAlias = SubspaceClustering | MultiViewSubspaceClustering
+type Clustering = SubspaceClustering | MultiViewSubspaceClustering
 
 
 class ModelGraph(NamedTuple):
@@ -26,7 +26,7 @@ class ModelGraph(NamedTuple):
 
 def check_clustering(model: object) -> None:
     """Refuse anything but a fitted estimator of ours, since nothing else has a graph."""
-    if not isinstance(model, Clustering):
+    if not isinstance(model, SubspaceClustering | MultiViewSubspaceClustering):
         raise ValueError(
             f"A {type(model).__name__} has no graph to draw. Pass a fitted SubspaceClustering or "
             "MultiViewSubspaceClustering."

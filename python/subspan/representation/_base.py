@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
 from functools import cached_property
-from typing import Any, ClassVar, Self, TypedDict, TypeVar
+from typing import Any, ClassVar, Self, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,8 +26,6 @@ from subspan._sklearn import Estimator
 from subspan._types import Dense, Matrix, MatrixLike
 from subspan.affinity import Affinity
 from subspan.representation._relabel import by_residuals
-
-_Result = TypeVar("_Result")
 
 STOP_RULES = {"max_iter": COUNT, "tol": NON_NEGATIVE}
 # For a method with several solvers, each of which has its own defaults.
@@ -131,7 +129,8 @@ class Representation(Estimator, ABC):
         n_rounds = check("n_rounds", n_rounds, COUNT)
         require_memory(8 * n * (2 * samples.shape[1] + len(names)), "relabel", n)
         rows = dense(in_safe_range(samples)[0], np.float64)
-        return names[by_residuals(self.compact_coef_, rows, codes, n_rounds)]
+        corrected: NDArray[Any] = names[by_residuals(self.compact_coef_, rows, codes, n_rounds)]
+        return corrected
 
     @abstractmethod
     def default_affinity(self) -> Affinity:
@@ -183,12 +182,12 @@ class Representation(Estimator, ABC):
         check_parameters(self, self._rules)
         require_memory(8 * self._peak_floats(n, d), type(self).__name__, n)
 
-    def _run(self, call: Callable[[], _Result]) -> _Result:
+    def _run[Result](self, call: Callable[[], Result]) -> Result:
         return run(call, type(self).__name__)
 
     def _record(
         self,
-        solution: "_core.Solution[Matrix | _core.Factors]",
+        solution: _core.Solution[Matrix | _core.Factors],
         scale: float = 1,
         *,
         may_end_at_cap: bool = False,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from itertools import pairwise
 from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -14,18 +14,18 @@ from subspan._runtime.threads import progress_bar, run
 from subspan._runtime.workers import map_on_workers, process_count
 from subspan._types import Matrix, Sparse
 
-Solution: TypeAlias = "_core.Solution[Sparse]"
+type Solution = _core.Solution[Sparse]
+type Solver = Callable[..., Solution]
 
 _BLOCKS_PER_WORKER = 4
 
 
 def solve_samples(
-    solver: str, X: Matrix, n: int, options: Mapping[str, Any], label: str
+    solver: Solver, X: Matrix, n: int, options: Mapping[str, Any], label: str
 ) -> Solution:
     """Run one of the core's per-sample solvers on the first n rows of X.
 
-    It runs here, on the core's threads, unless `joblib.parallel_config` names other processes. The
-    solver travels by its name in the core, as pybind11 2 cannot pickle its functions.
+    It runs here, on the core's threads, unless `joblib.parallel_config` names other processes.
     """
     workers = process_count()
     if workers == 1:
@@ -47,14 +47,13 @@ def solve_samples(
 
 
 def _call(
-    solver: str, X: Matrix, block: tuple[int, int], options: Mapping[str, Any], label: str | None
+    solver: Solver, X: Matrix, block: tuple[int, int], options: Mapping[str, Any], label: str | None
 ) -> Solution:
-    solve: Callable[..., Solution] = getattr(_core, solver)
-    return run(lambda: solve(x=X, begin=block[0], size=block[1] - block[0], **options), label)
+    return run(lambda: solver(x=X, begin=block[0], size=block[1] - block[0], **options), label)
 
 
 def _solve_block(
-    solver: str,
+    solver: Solver,
     block: tuple[int, int],
     options: Mapping[str, Any],
     shape: tuple[int, int],

@@ -1,5 +1,6 @@
 from typing import ClassVar
 
+from subspan import _core
 from subspan._data.coefficients import Coefficients
 from subspan._data.parameters import NON_NEGATIVE, SHARE, Rule, number
 from subspan._types import Matrix
@@ -61,7 +62,7 @@ class EnSC(PerSample):
 
     def _solve(self, X: Matrix, unit: float) -> Coefficients:
         return self._solve_samples(
-            "elastic_net",
+            _core.elastic_net,
             X,
             X.shape[0],
             scale=self.l1_ratio,

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array, vstack
 
+from subspan import _core
 from subspan._data.arrays import row_lengths, unit_rows
 from subspan._data.checks import check_matrix
 from subspan._data.coefficients import Coefficients
@@ -102,7 +103,7 @@ class OMP(PerSample):
         )
         atoms, lengths = _directions(X)
         coef = self._solve_samples(
-            "omp",
+            _core.omp,
             atoms,
             n,
             atoms=min(self.n_nonzero, n, d),
@@ -176,7 +177,7 @@ class L0SSC(PerSample):
         samples, lengths = _directions(X)
         atoms = check_matrix(vstack([csr_array(samples), eye_array(d)]), "X")
         coef = self._solve_samples(
-            "l0_ssc",
+            _core.l0_ssc,
             atoms,
             n,
             lam=self.lam,

@@ -36,8 +36,8 @@ class _LowRank(Representation):
         return n * d + 4 * min(n, d) ** 2 + factors * n * min(n, d, self.dictionary_rank or d)
 
     def _solve_with(
-        self, solver: "Callable[..., _core.Solution[_core.Factors]]", X: Matrix, unit: float
-    ) -> "_core.Solution[_core.Factors]":
+        self, solver: Callable[..., _core.Solution[_core.Factors]], X: Matrix, unit: float
+    ) -> _core.Solution[_core.Factors]:
         lam = self._scaled("lam", unit, 1, 3 / typical_length(X))
         samples, rank = dense(X, np.float64), self.dictionary_rank or min(X.shape)
         return self._run(lambda: solver(samples, lam=lam, dictionary_rank=rank))

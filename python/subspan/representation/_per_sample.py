@@ -2,7 +2,7 @@
 
 from subspan._types import Matrix, Sparse
 from subspan.representation._base import Representation
-from subspan.representation._distribute import solve_samples
+from subspan.representation._distribute import Solver, solve_samples
 
 
 class PerSample(Representation):
@@ -16,7 +16,7 @@ class PerSample(Representation):
         return 0
 
     def _solve_samples(
-        self, solver: str, X: Matrix, n: int, *, scale: float = 1, **options: float
+        self, solver: Solver, X: Matrix, n: int, *, scale: float = 1, **options: float
     ) -> Sparse:
         options["cache_bytes"] = 1e6 * self.cache_mb
         solution = solve_samples(solver, X, n, options, type(self).__name__)

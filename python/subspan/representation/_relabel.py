@@ -27,7 +27,7 @@ def by_residuals(coef: Coefficients, X: Dense, labels: Integers, n_rounds: int) 
 class _PartialFits:
     """Rebuilds every sample from some of the others. Factors are never multiplied out."""
 
-    def __init__(self, coef: "Matrix | Factored", X: Dense) -> None:
+    def __init__(self, coef: Matrix | Factored, X: Dense) -> None:
         self._coef, self._X = coef, X
         if isinstance(coef, Factored):
             self._diagonal = np.einsum("ij,ij->i", coef.left, coef.right)

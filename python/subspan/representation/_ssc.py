@@ -166,7 +166,7 @@ class SSC(PerSample):
         ridge, stop = self._ridge(), stop_rule(self.max_iter, self.tol, _OWN_STOP)
         if self.solver_ == "active_set":
             return self._solve_samples(
-                "elastic_net",
+                _core.elastic_net,
                 X,
                 n,
                 threshold=1 / noise,
