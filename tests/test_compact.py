@@ -22,6 +22,7 @@ from tests.references.data import with_random_gaps
 from subspan import SubspaceClustering, SubspaceModel
 from subspan.datasets import make_subspaces
 from subspan.metrics import clustering_accuracy
+from subspan.representation import KernelLSR
 
 X, Y = subspaces(900)
 DIGITS, DIGIT_LABELS = load_digits(return_X_y=True)
@@ -165,6 +166,18 @@ def test_batches_end_near_one_fit_of_all_rows_and_keep_the_numbers():
     assert after > max(before, clustering_accuracy(y, fitted(samples).labels_) - 0.02)
     assert np.mean(small.predict(samples[:300]) == first.labels_) > 0.85
     assert clustering_accuracy(y, first.compact().predict(samples)) == before
+
+
+@pytest.mark.parametrize("seed", [2, 4, 5])
+def test_batches_learn_the_directions_that_a_kernel_missed(seed, monkeypatch):
+    """A large noise repeats a kernel's labels best, so a model may start with one."""
+    monkeypatch.setattr("subspan._model.training._NOISES", [(3.0, 0.0, False)])
+    samples, y = subspaces(3000, noise=0.9, random_state=seed)
+    small = fitted(samples[:300], representation=KernelLSR(n_neighbors=30)).compact()
+    before = clustering_accuracy(y, small.predict(samples))
+    for batch in np.split(samples[300:], 9):
+        small.partial_fit(batch)
+    assert clustering_accuracy(y, small.predict(samples)) > before + 0.04
 
 
 def test_batches_follow_a_drift_in_bounded_memory():

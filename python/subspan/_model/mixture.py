@@ -140,6 +140,16 @@ class Mixture:
         )
         return replace(self, gaussians=gaussians, counts=counts)
 
+    def sharpened(self) -> Mixture:
+        """The mixture that gives new rows to the parts. It is this one unless the noise is large.
+
+        A noise above the parts' own variance hides their directions. The rows would then go by the
+        centres alone, and would repeat the errors of the first labels however many they were.
+        """
+        if self.shape.shared_noise <= 1:
+            return self
+        return replace(self, shape=self.shape._replace(shared_noise=1.0))
+
     def split(self) -> Mixture:
         """With each part that has enough rows for two halved along its first direction."""
         gaussians, counts, clusters = [*self.gaussians], [*self.counts], [*self.clusters]

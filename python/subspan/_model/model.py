@@ -143,10 +143,13 @@ class Model:
     def updated(self, X: Stored) -> tuple[Model, Integers]:
         """The model with each healthy row of X in its likeliest part, and those rows."""
         model = replace(self, mixture=self.mixture.split())
+        learner = model.mixture.sharpened()
 
         def assigned(rows: Matrix, points: Points) -> tuple[Dense, Integers, Flags]:
             nearest = model.mixture.nearest(points.values)
             is_healthy = model._is_healthy(points, nearest.misfits, safe_lengths(rows))
+            if learner is not model.mixture:
+                nearest = learner.nearest(points.values)
             return points.values[is_healthy], nearest.parts[is_healthy], is_healthy
 
         values, parts, is_healthy = map(
