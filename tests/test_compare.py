@@ -109,7 +109,6 @@ def test_without_labels_quality_ranks_the_pairs():
     assert "accuracy_mean" not in result.best
 
 
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_workers_give_the_same_table(capsys):
     stages = {"representations": {"a\x1b[2J": LSR(0.1), "b": "omp"}, "affinities": ["sm", "sm"]}
     here = compare(X, Y.astype(str), **stages)

@@ -104,8 +104,10 @@ AWKWARD = {
     "pairs": np.kron(np.eye(15), [[0, 1], [1, 0]]),
     "star": np.add.outer(*[np.arange(30) == 0] * 2),
     "complete": np.ones((30, 30)),
-    "isolated": block_diag([random_weights(20, 0.3, 0), np.zeros((10, 10))]),
-    "scales": block_diag([scale * random_weights(10, 0.5, 0) for scale in (1e-300, 1, 1e300)]),
+    "isolated": block_diag([random_weights(20, 0.3, 0), csr_array((10, 10))]),
+    "scales": block_diag(
+        [csr_array(scale * random_weights(10, 0.5, 0)) for scale in (1e-300, 1, 1e300)]
+    ),
 }
 
 

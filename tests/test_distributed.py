@@ -17,14 +17,18 @@ from subspan.representation import L0SSC, OMP, SSC, EnSC
 
 X, _ = make_subspaces(1500, 30, noise=0.2, random_state=0)
 # Rows that are mostly full would be made dense.
-SPARSE = csr_array(block_diag(np.split(X[:, :10], 15)))
+SPARSE = block_diag(list(map(csr_array, np.split(X[:, :10], 15))), "csr")
 
 
-@pytest.fixture(scope="module")
-def client():
+def start_client():
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
         yield client
+
+
+client = pytest.fixture(start_client, scope="module", name="client")
+# For a test that counts transfers or kills a worker. Dask's own restart of workers sometimes fails.
+new_client = pytest.fixture(start_client, name="new_client")
 
 
 def assert_same_as_local(model, samples, **config):
@@ -37,13 +41,11 @@ def assert_same_as_local(model, samples, **config):
 
 @pytest.mark.parametrize("backend", ["loky", "multiprocessing", "threading", "sequential"])
 @pytest.mark.parametrize("samples", [X, SPARSE], ids=["dense", "sparse"])
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_joblibs_own_backends(backend, samples):
     assert_same_as_local(EnSC(), samples, backend=backend, n_jobs=2, max_nbytes=0)
 
 
 @pytest.mark.parametrize("backend", ["loky", "multiprocessing", "threading", "sequential"])
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_results_come_in_order_and_errors_come_through(backend):
     with parallel_config(backend):
         assert list(map_on_workers(pow, [(2, n) for n in range(5)], 2)) == [1, 2, 4, 8, 16]
@@ -58,8 +60,7 @@ def test_dask(client, model, samples):
 
 
 @pytest.mark.parametrize(("samples", "arrays"), [(X, 1), (SPARSE, 3)], ids=["dense", "sparse"])
-def test_x_reaches_each_worker_once(client, samples, arrays):
-    client.restart()
+def test_x_reaches_each_worker_once(new_client, samples, arrays):
     with parallel_config(backend="dask"):
         EnSC().fit(samples)
 
@@ -68,10 +69,10 @@ def test_x_reaches_each_worker_once(client, samples, arrays):
         keys += [key for transfer in dask_worker.transfer_incoming_log for key in transfer["keys"]]
         return sum(key.startswith("ndarray") for key in keys)
 
-    assert max(client.run(arrivals).values()) == arrays
+    assert max(new_client.run(arrivals).values()) == arrays
 
 
-def test_a_worker_is_killed_midway(client, tmp_path):
+def test_a_worker_is_killed_midway(new_client, tmp_path):
     marker = str(tmp_path / "killed")
 
     class KillTheHolderOfX(WorkerPlugin):
@@ -84,7 +85,6 @@ def test_a_worker_is_killed_midway(client, tmp_path):
                 os.mkdir(marker)
                 os.kill(os.getpid(), signal.SIGKILL)
 
-    client.restart()
-    client.register_plugin(KillTheHolderOfX())
+    new_client.register_plugin(KillTheHolderOfX())
     assert_same_as_local(EnSC(), X, backend="dask")
     assert os.path.exists(marker)

@@ -17,7 +17,7 @@ def planted_graph(sizes, leak, seed=0):
     rings = [np.roll(np.eye(m), 1, axis=1) + (rng.random((m, m)) < 6 / m) for m in sizes]
     n = sum(sizes)
     leaks = random_array((n, n), density=2 / n, random_state=rng)
-    graph = csr_array(block_diag(rings)) + leak * leaks
+    graph = block_diag(list(map(csr_array, rings)), "csr") + leak * leaks
     return csr_array(graph + graph.T), np.repeat(np.arange(len(sizes)), sizes)
 
 
