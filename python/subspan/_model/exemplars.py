@@ -55,7 +55,8 @@ def _typicality(edges: Matrix, degrees: Dense, counts: Dense) -> Dense:
         arrivals = (arrivals + edges @ (arrivals * _inverse(degrees))) / 2
         stays = (stays + (edges @ stays) * _inverse(degrees)) / 2
     # The reach is 1 / ‖p‖² for a walk's distribution p, and (pᵀz)² estimates ‖p‖² for signs z.
-    probes = np.eye(n) if n <= _PROBES else np.random.default_rng(0).choice([-1.0, 1], (n, _PROBES))
+    random = np.random.default_rng(0)
+    probes: Dense = np.eye(n) if n <= _PROBES else random.choice(np.array([-1.0, 1]), (n, _PROBES))
     for _ in range(_STEPS):
         probes = (probes + np.asarray(edges @ probes) * _inverse(inner_degrees)[:, None]) / 2
     scores: Dense = arrivals * stays * (inner_degrees > 0) * _inverse(row_lengths(probes) ** 2)
