@@ -1,6 +1,7 @@
 // Low-rank Gaussians, on whole samples and on samples with half of their entries missing.
 #include "harness.hpp"
 #include "linalg/random.hpp"
+#include "mixture/flat_search.hpp"
 #include "mixture/gaps.hpp"
 #include "mixture/moments.hpp"
 #include "mixture/nearest.hpp"
@@ -40,6 +41,12 @@ void add_mixture() {
     return [x, gaps = with_gaps(x), labels = planted_labels(x)] {
       const TurnOptions options{kRank, 6, {{3, 1e-3}, 1e-9, 10}};
       return cluster_and_complete(view(gaps), x, labels, Matrix(x.rows(), 0), options);
+    };
+  });
+  add_with_large("find_flats", [](const View& x) {
+    // In 12 features the subspaces cross.
+    return [few = Matrix(x.topRows(12))] {
+      return find_flats(view(few), {kSubspaces, kSubspaces, 2, {10, 0.1, 0.8}});
     };
   });
   add_with_large("small_systems", [](const View& x) {

@@ -1,5 +1,6 @@
 #include "bindings/convert.hpp"
 #include "bindings/module.hpp"
+#include "mixture/flat_search.hpp"
 #include "mixture/gaps.hpp"
 #include "mixture/moments.hpp"
 #include "mixture/nearest.hpp"
@@ -37,6 +38,15 @@ py::object nearest_of(const ViewOf<T>& x, py::handle packed, Index n_clusters) {
   return record("log_densities"_a = to_python(std::move(found.log_densities)),
                 "misfits"_a = to_python(std::move(found.misfits)),
                 "parts"_a = to_python(std::move(found.parts)));
+}
+
+py::list flat_records(std::vector<Flat> flats) {
+  py::list out;
+  for (Flat& flat : flats) {
+    out.append(record("axes"_a = to_python(std::move(flat.axes)),
+                      "offsets"_a = to_python(Vector(flat.offsets)), "constant"_a = flat.constant));
+  }
+  return out;
 }
 
 }  // namespace
@@ -112,6 +122,35 @@ void bind_mixture(py::module_& module) {
         }));
       },
       "x"_a, "labels"_a, "count"_a, "rank"_a);
+
+  module.def(
+      "find_flats",
+      [](py::handle x, Index fewest, Index most, Index patience, double gap, double thickness,
+         double bend, std::uint64_t seed) {
+        const FlatOptions options{fewest, most, patience, {gap, thickness, bend}, seed};
+        FoundFlats found = without_gil([&, x = dense_view(x)] { return find_flats(x, options); });
+        return record("flats"_a = flat_records(std::move(found.flats)),
+                      "labels"_a = to_python(std::move(found.labels)),
+                      "evidence"_a = found.evidence, "certainty"_a = found.certainty,
+                      "is_clear"_a = found.is_clear);
+      },
+      "x"_a, "fewest"_a, "most"_a, "patience"_a, "gap"_a, "thickness"_a, "bend"_a, "seed"_a);
+
+  module.def(
+      "fit_flats",
+      [](py::handle x, py::handle labels) {
+        return flat_records(without_gil(
+            [x = dense_view(x), labels = to_indices(labels)] { return fit_flats(x, labels); }));
+      },
+      "x"_a, "labels"_a);
+
+  module.def(
+      "flat_evidence",
+      [](py::handle x, py::handle labels) {
+        return without_gil(
+            [x = dense_view(x), labels = to_indices(labels)] { return flat_evidence(x, labels); });
+      },
+      "x"_a, "labels"_a);
 }
 
 }  // namespace subspan::bindings

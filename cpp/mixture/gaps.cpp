@@ -53,14 +53,6 @@ class Conditioner {
 
 }  // namespace
 
-Matrix packed_outer_rows(const Matrix& a) {
-  Matrix packed(a.rows(), packed_size(a.cols()));
-  for (Index i = 0; i < a.cols(); ++i) {
-    packed.middleCols(packed_size(i), i + 1) = a.col(i).asDiagonal() * a.leftCols(i + 1);
-  }
-  return packed;
-}
-
 Matrix observed_log_densities(const View& x, const Gaussians& gaussians) {
   const std::vector<Conditioner> conditioners(gaussians.begin(), gaussians.end());
   Matrix out(std::ssize(gaussians), x.cols());

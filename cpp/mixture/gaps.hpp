@@ -17,9 +17,6 @@ struct Observed {
         values((mask.array() > 0).select(x, 0.0)) {}
 };
 
-// Row j is the packed a aᵀ of row j of `a`.
-Matrix packed_outer_rows(const Matrix& a);
-
 // Entry (c, i) is the log density of sample i's observed entries under Gaussian c.
 Matrix observed_log_densities(const View& x, const Gaussians& gaussians);
 

@@ -1,13 +1,9 @@
 // Many small positive definite systems at once, with one system in each vector lane.
 #pragma once
 
-#include "linalg/types.hpp"
+#include "mixture/packing.hpp"
 
 namespace subspan {
-
-// A symmetric matrix is stored as its lower triangle, row by row. So a leading block is a prefix.
-inline Index packed_size(Index side) { return side * (side + 1) / 2; }
-inline Index packed_index(Index row, Index col) { return packed_size(row) + col; }
 
 enum class Solve {
   kDensity,  // Only the return value.

@@ -13,26 +13,6 @@
 namespace subspan {
 namespace {
 
-using RowVector = Eigen::RowVectorXd;
-
-Matrix unpacked(const RowVector& packed, Index side) {
-  Matrix out(side, side);
-  for (Index i = 0; i < side; ++i) {
-    for (Index j = 0; j <= i; ++j) out(i, j) = out(j, i) = packed[packed_index(i, j)];
-  }
-  return out;
-}
-
-// With `off_diagonal` 2, the dot product of this and a packed matrix is the trace of their product.
-RowVector packed(const Matrix& symmetric, double off_diagonal = 1) {
-  RowVector out(packed_size(symmetric.rows()));
-  for (Index i = 0; i < symmetric.rows(); ++i) {
-    out.segment(packed_size(i), i + 1) = off_diagonal * symmetric.row(i).head(i + 1);
-    out[packed_index(i, i)] = symmetric(i, i);
-  }
-  return out;
-}
-
 struct Prior {
   Matrix precision;
   double log_determinant;  // Of the covariance.

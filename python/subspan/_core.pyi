@@ -321,6 +321,32 @@ class NearestParts(Protocol):
     misfits: Dense
     parts: Integers
 
+@type_check_only
+class Flat(Protocol):
+    axes: Dense
+    offsets: Dense
+    constant: float
+
+@type_check_only
+class FoundFlats(Protocol):
+    flats: list[Flat]
+    labels: Integers
+    evidence: float
+    certainty: float
+    is_clear: bool
+
+def find_flats(
+    x: Dense,
+    fewest: int,
+    most: int,
+    patience: int,
+    gap: float,
+    thickness: float,
+    bend: float,
+    seed: int,
+) -> FoundFlats: ...
+def fit_flats(x: Dense, labels: Integers) -> list[Flat]: ...
+def flat_evidence(x: Dense, labels: Integers) -> float: ...
 def fit_gaussians(x: Dense, labels: Integers, count: int, rank: int) -> list[Gaussian]: ...
 def absorb(
     x: Dense, labels: Integers, gaussians: Sequence[Gaussian], counts: Dense, rank: int

@@ -51,9 +51,12 @@ class SubspaceClustering(ClusterMixin, Answering):
         a graph is averaged with its transpose, with a warning if that changes it. Negative weights,
         NaN and infinity are refused. Its diagonal is ignored, except by eigenvectors with
         `self_loops`. A sample with no tie joins the largest cluster, or gets -1 with `outliers`.
-    cut : {"auto", "normalized", "modularity", "compact"}, default "auto"
+    cut : {"auto", "normalized", "modularity", "compact", "flat"}, default "auto"
         A normalised cut prefers clusters of equal size, and modularity does not. "compact" is
-        k-means on the prepared rows. If both stages are named, "auto" is "normalized".
+        k-means on the prepared rows. "flat" fits them a Gaussian with a full covariance for each
+        cluster, which parts subspaces that cross. It takes at most 64 features, and the normalised
+        cut stands in if a cluster cannot have more rows than features. If both stages are named,
+        "auto" is "normalized".
     refine : bool or "auto", default "auto"
         Whether the normalised cut is lowered by a multilevel search, instead of by k-means on
         eigenvectors. "auto" leaves it to the choice, and is False if both stages are named.
@@ -130,7 +133,7 @@ class SubspaceClustering(ClusterMixin, Answering):
         *,
         representation: str | RepresentationLike = "auto",
         affinity: str | AffinityLike = "auto",
-        cut: Literal["auto", "normalized", "modularity", "compact"] = "auto",
+        cut: Literal["auto", "normalized", "modularity", "compact", "flat"] = "auto",
         refine: bool | Literal["auto"] = "auto",
         preparation: ScalingName | Literal["auto"] = "auto",
         center: bool | Literal["auto"] = "auto",

@@ -96,7 +96,7 @@ class MultiViewSubspaceClustering(ClusterMixin, TransformerMixin, Estimator):
         preparation: _Preparation | Sequence[_Preparation] = "auto",
         representation: str | RepresentationLike = "auto",
         affinity: str | AffinityLike = "auto",
-        cut: Literal["auto", "normalized", "modularity", "compact"] = "auto",
+        cut: Literal["auto", "normalized", "modularity", "compact", "flat"] = "auto",
         refine: bool | Literal["auto"] = "auto",
         center: bool | Literal["auto"] = "auto",
         n_components: int | Literal["auto"] | None = "auto",

@@ -84,7 +84,9 @@ def _run_pair(
     @cache  # A plan with a seed of its own gives the same labels in every run.
     def labels_under(seed: int) -> Integers:
         node_labels = labeller.labels(plan.recipe.effort, seed)
-        assignment = assign_rows(workspace.preparer, solution.nodes, node_labels, request.outliers)
+        assignment = assign_rows(
+            workspace.preparer, solution.nodes, node_labels, plan.recipe.cut, request.outliers
+        )
         return assignment.marked_labels[workspace.preparer.samples.positions]
 
     first, *others = (seed if plan.seed is None else plan.seed for seed in seeds)

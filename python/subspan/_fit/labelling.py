@@ -5,6 +5,7 @@ from scipy.sparse import csr_array, diags_array
 
 from subspan import _core
 from subspan._data.arrays import centred, dense, for_core, in_safe_range, selection
+from subspan._fit.flats import FlatSearch
 from subspan._fit.recipe import Cut
 from subspan._fit.steps import Graph
 from subspan._runtime.threads import map_on_threads, run
@@ -50,6 +51,11 @@ class Labeller:
         graph, k = self.graph, self.n_clusters
         if self.cut is Cut.COMPACT:
             return _kmeans(graph.nodes.X[graph.nodes.order], k, counts, effort, seed)
+        if (
+            self.cut is Cut.FLAT
+            and (flats := FlatSearch(graph.nodes, k, k).find(effort, seed)).count
+        ):
+            return flats.labels[graph.nodes.order]
         if (joined := self._joined_parts(counts, effort, seed)) is not None:
             return joined
         if self.cut is Cut.SPECTRAL:

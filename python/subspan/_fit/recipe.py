@@ -14,6 +14,7 @@ class Cut(Enum):
     REFINED = "normalized", True
     MODULARITY = "modularity", True
     COMPACT = "compact", True
+    FLAT = "flat", True
 
 
 @dataclass(frozen=True)

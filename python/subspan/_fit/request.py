@@ -51,7 +51,7 @@ class Parameters(Protocol):
     """What `SubspaceClustering` takes."""
 
     n_clusters: int | Literal["auto"]
-    cut: Literal["auto", "normalized", "modularity", "compact"]
+    cut: Literal["auto", "normalized", "modularity", "compact", "flat"]
     refine: bool | Literal["auto"]
     preparation: ScalingName | Literal["auto"]
     center: bool | Literal["auto"]
@@ -133,7 +133,7 @@ def is_precomputed(given: Parameters) -> bool:
 def _refuse_steps_on_features(given: Parameters) -> None:
     is_asked_for = {
         "representation": make_solver(given.representation) is not None,
-        "cut='compact'": given.cut == "compact",
+        f"cut={given.cut!r}": given.cut in ("compact", "flat"),
         "preparation": given.preparation not in ("auto", None),
         "center": given.center not in ("auto", False),
         "normalize": given.normalize not in ("auto", False),

@@ -15,6 +15,7 @@ from subspan._fit.steps import Graph
 from subspan._fit.workspace import Workspace
 from subspan._model.kept import keep_rows
 from subspan._model.new_rows import assign_rows
+from subspan._model.voter import Voter
 from subspan._protocols import Solved, Solver
 from subspan._select.members import Members
 from subspan._select.plan import Plan
@@ -57,7 +58,9 @@ class Clusters:
         self.completion = members.completion
 
         node_labels = self.labeller.labels(self.effort, seed)
-        self.assignment = assign_rows(preparer, nodes, node_labels, request.outliers)
+        self.assignment = assign_rows(
+            preparer, nodes, node_labels, plan.recipe.cut, request.outliers
+        )
         self.positions, self.members = samples.positions, preparer.members
         self.sample_indices: Integers = samples.indices[nodes.rows]
         self.is_empty, self.is_set_aside = samples.is_empty, preparer.is_set_aside()
@@ -79,6 +82,14 @@ class Clusters:
         return self.assignment.marked_labels[self.positions]
 
     @cached_property
+    def voter(self) -> Voter:
+        """It links any prepared row to the nodes."""
+        assignment = self.assignment
+        return assignment.voter or Voter(
+            self.graph.nodes, assignment.node_labels, self.labeller.cut
+        )
+
+    @cached_property
     def solved(self) -> Solved:
         """The fitted representation. It is solved again only after a pickle."""
         return cast(Solver, self._solver).solved(self.graph.nodes.X)
@@ -89,6 +100,7 @@ class Clusters:
         state["graph"] = Graph(replace(self.graph.nodes, X=np.empty((0, 0))), self.graph.weights)
         state["labeller"] = labeller.cut, labeller.n_clusters, labeller.self_loops
         state["assignment"] = self.assignment._replace(voter=None)
+        state.pop("voter", None)
         if self._solver is not None:
             state.pop("solved", None)
         if self.kept.is_whole:

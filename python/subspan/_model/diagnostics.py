@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from subspan import _core
 from subspan._data.arrays import dense, entries, for_core, selection
 from subspan._fit.labelling import Labeller
+from subspan._fit.recipe import Cut
 from subspan._model.clusters import Clusters
 from subspan._model.exemplars import find_exemplars
 from subspan._model.new_rows import relabel
@@ -86,9 +87,10 @@ class Diagnostics:
         margins: Dense = np.empty(len(labels))
         if links is not None:
             margins = run(lambda: _core.vote_margins(links, node_labels, labels, False))
-        of_nodes = run(
-            lambda: _core.vote_margins(self.fitted_graph, node_labels, node_labels, True)
-        )
+        # Where flats cross, the graph ties them to each other however sure the labels are.
+        is_flat = self._clusters.labeller.cut is Cut.FLAT
+        ties = for_core(self._clusters.voter.links(nodes.X)) if is_flat else self.fitted_graph
+        of_nodes = run(lambda: _core.vote_margins(ties, node_labels, node_labels, not is_flat))
         # A node that is a cluster by itself has only its copies to be tied to.
         of_nodes[(np.bincount(node_labels)[node_labels] == 1) & (nodes.counts > 1)] = 1
         margins[nodes.subset] = of_nodes[nodes.of_subset]

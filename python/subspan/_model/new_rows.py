@@ -9,6 +9,7 @@ from subspan import _core
 from subspan._data.arrays import for_core, stacked
 from subspan._data.labels import by_first_appearance
 from subspan._data.preparation import Locator, Preparer
+from subspan._fit.recipe import Cut
 from subspan._fit.steps import Nodes
 from subspan._model.voter import Voter
 from subspan._runtime.threads import map_on_threads, run
@@ -71,7 +72,7 @@ def relabel(node_labels: Integers, links: Sparse | None, is_marked: Flags) -> In
 
 
 def assign_rows(
-    preparer: Preparer, nodes: Nodes, node_labels: Integers, marks_outliers: bool
+    preparer: Preparer, nodes: Nodes, node_labels: Integers, cut: Cut, marks_outliers: bool
 ) -> Assignment:
     """A near-copy follows its node, and a row that the stages did not see takes a vote."""
     n, voter = len(preparer.samples), None
@@ -85,7 +86,7 @@ def assign_rows(
         seen = nodes.subset.astype(np.int32), nodes.of_subset
         links = csr_array((np.ones(len(nodes.subset)), seen), (n, len(nodes)))
         if needs_vote.any():
-            voter, others = Voter(nodes, node_labels), np.flatnonzero(needs_vote)
+            voter, others = Voter(nodes, node_labels, cut), np.flatnonzero(needs_vote)
             values = preparer.all_located(nodes.preparation).values
             found = link_rows(voter, locator, nodes, values, others)
             starts = found.indptr[np.concatenate([[0], np.cumsum(needs_vote)])]

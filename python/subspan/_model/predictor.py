@@ -12,7 +12,6 @@ from subspan._model.compact import tempered
 from subspan._model.describe import describe
 from subspan._model.model import Model
 from subspan._model.new_rows import link_rows, vote
-from subspan._model.voter import Voter
 from subspan._select.gaps import fit_completion
 from subspan._types import Dense, Integers, Stored
 
@@ -89,7 +88,7 @@ class Predictor:
             return labels
         locator, nodes = clusters.locator, clusters.graph.nodes
         values = locator.locate(whole, new).values
-        links = link_rows(self._voter, locator, nodes, values, np.arange(len(new)))
+        links = link_rows(clusters.voter, locator, nodes, values, np.arange(len(new)))
         labels[new] = vote(links, assignment.node_labels)
         if marks_outliers:
             labels[new[peaks[new] == 0]] = -1
@@ -100,8 +99,3 @@ class Predictor:
     @cached_property
     def _seen(self) -> HashIndex:
         return HashIndex(self._clusters.hashes)
-
-    @cached_property
-    def _voter(self) -> Voter:
-        assignment = self._clusters.assignment
-        return assignment.voter or Voter(self._clusters.graph.nodes, assignment.node_labels)

@@ -7,6 +7,8 @@ from subspan import _core
 from subspan._data.arrays import dense, evenly, for_core, in_safe_range, row_lengths
 from subspan._data.coefficients import Factored
 from subspan._data.frames import origin_axes
+from subspan._fit.flats import fit_flats
+from subspan._fit.recipe import Cut
 from subspan._fit.steps import Nodes
 from subspan._neighbours import NeighbourIndex, Neighbours
 from subspan._runtime.threads import run
@@ -15,6 +17,7 @@ from subspan._types import Dense, Integers, Matrix, Sparse
 _LINKS = 8
 _ROUNDING = 1e-6  # As a share of a typical node's length.
 _LARGEST_RANK = 512
+_LEAST_CHANCE = 1e-3  # Of a second flat, as a share of the likeliest one's.
 _MOST_ATOMS = 20_000
 _ROWS_TO_CHOOSE_ON = 1000
 # Ridges, as shares of the atoms' total energy. Faces need a small one, and digits a large one.
@@ -81,23 +84,49 @@ class _NearestLinks:
         return csr_array((weights, indices.ravel(), starts), (n, self._n))
 
 
-class Voter:
-    """Uses the kind of link under which the nodes best predict each other's labels."""
+class _FlatLinks:
+    """A row's nearest node on each of its two likeliest flats, weighted by their chances."""
 
     def __init__(self, nodes: Nodes, labels: Integers) -> None:
+        used, compact = np.unique(labels, return_inverse=True)
+        self._flats, self._n = fit_flats(nodes, compact.astype(np.int32)), len(nodes)
+        self._members = [np.flatnonzero(labels == label) for label in used]
+        self._indexes = [NeighbourIndex(nodes.X[members]) for members in self._members]
+
+    def of_rows(self, rows: Matrix) -> Sparse:
+        logs = run(lambda: self._flats.log_densities(rows))
+        likeliest = np.argsort(-logs, axis=1, kind="stable")[:, :2]
+        logs = np.take_along_axis(logs, likeliest, axis=1)
+        chances = np.exp(logs - logs[:, :1])
+        nearest = np.zeros(likeliest.shape, np.int32)
+        for flat, (members, index) in enumerate(zip(self._members, self._indexes, strict=True)):
+            places = np.nonzero((likeliest == flat) & (chances >= _LEAST_CHANCE))
+            if len(places[0]):
+                nearest[places] = members[index.query(rows[places[0]], 1).indices[:, 0]]
+        places = np.nonzero(chances >= _LEAST_CHANCE)
+        return csr_array((chances[places], (places[0], nearest[places])), (len(logs), self._n))
+
+
+def _better_links(nodes: Nodes, labels: Integers) -> _NearestLinks | _RidgeLinks:
+    """The kind under which the nodes best predict each other's labels."""
+    probes = evenly(evenly(nodes.order, _MOST_ATOMS), _ROWS_TO_CHOOSE_ON)
+
+    def hits(links: Sparse) -> int:
+        return int(np.sum(run(lambda: _core.vote(links, labels)) == labels[probes]))
+
+    by_ridge, nearest = _RidgeLinks(nodes, probes), _NearestLinks(nodes)
+    scores = [hits(by_ridge.of_probes(len(probes), ridge)) for ridge in _RIDGES]
+    by_ridge.ridge = _RIDGES[int(np.argmax(scores))]
+    is_nearest_better = hits(nearest.of_probes(nodes.X[probes])) >= max(scores) + nodes.is_linear
+    return nearest if is_nearest_better else by_ridge
+
+
+class Voter:
+    """Links rows to nodes that a cut has labelled."""
+
+    def __init__(self, nodes: Nodes, labels: Integers, cut: Cut) -> None:
         self._is_dense = isinstance(nodes.X, np.ndarray)
-        probes = evenly(evenly(nodes.order, _MOST_ATOMS), _ROWS_TO_CHOOSE_ON)
-
-        def hits(links: Sparse) -> int:
-            return int(np.sum(run(lambda: _core.vote(links, labels)) == labels[probes]))
-
-        by_ridge, nearest = _RidgeLinks(nodes, probes), _NearestLinks(nodes)
-        scores = [hits(by_ridge.of_probes(len(probes), ridge)) for ridge in _RIDGES]
-        by_ridge.ridge = _RIDGES[int(np.argmax(scores))]
-        is_nearest_better = (
-            hits(nearest.of_probes(nodes.X[probes])) >= max(scores) + nodes.is_linear
-        )
-        self._links = nearest if is_nearest_better else by_ridge
+        self._links = _FlatLinks(nodes, labels) if cut is Cut.FLAT else _better_links(nodes, labels)
 
     def links(self, rows: Matrix) -> Sparse:
         """Weights of shape (len(rows), n_nodes). A row sums to one, or has no entries."""

@@ -126,6 +126,13 @@ class Candidates:
         rows = Preparation(None, True, self._profile.axes(SHARED_AXES))
         return self._families([(rows, close, self._thin)])
 
+    def flat(self, n_axes: int) -> list[Family]:
+        """Flats that cross. The graph only describes the fit, as the cut works on the rows."""
+        scaling = self._positions[0] if self._positions else None
+        rows = Preparation(scaling, True, self._profile.axes(n_axes))
+        kernel = _KernelLSR(n_neighbors=constants.KERNEL_NEIGHBORS)
+        return self._families([(rows, kernel, [(self._local[0][0], Cut.FLAT)])])
+
     def detailed(self) -> list[Family]:
         """Linear fits on more axes. Faces differ in detail that the leading axes leave out."""
         if self._profile.n_features <= SHARED_AXES:

@@ -82,6 +82,26 @@ MOST_EIGENVECTORS = 64
 # A row is unusual if its leverage is this many times the median. Such rows may be small clusters.
 HIGH_LEVERAGE = 10
 
+# Flats that cross.
+
+# They are looked for in wide rows if at most this many directions stand above the noise, and only
+# if there are at most this many clusters.
+MOST_FLAT_AXES, MOST_FLATS = 32, 20
+# The search sees this many rows, or this many for each flat and feature if that is more. It is
+# skipped if the product of its rows, its flats and the square of its features is above the last.
+FLAT_ROWS, FLAT_ROWS_PER_FEATURE, MOST_FLAT_WORK = 2000, 10, 2e7
+# A Gaussian is a clear flat if one of its variances is FLAT_GAP times the next, that next one is at
+# most MOST_THICKNESS of all rows' variance, and two halves gain at most MOST_BEND in log density.
+FLAT_GAP, MOST_THICKNESS, MOST_BEND = 10.0, 0.1, 0.8
+# Clear flats win if their log density for each row leads that of the best other candidate by the
+# first of these. It is the second if that candidate's clusters are well separated, or if one has
+# fewer than this many rows for each feature, so that a Gaussian does it no justice.
+LEAST_LEADS, FEWEST_ROWS_PER_FEATURE = (-0.05, 0.5), 2
+# If their number is open, it is below this. Two that gain no more than MOST_BEND are then one.
+MOST_COUNTED_FLATS = 9
+# Filled gaps make flats of their own, so at least this share of the rows must have had none.
+LEAST_WHOLE_SHARE = 0.5
+
 # The search.
 
 TRIAL_ROWS, TRIAL_ROWS_PER_CLUSTER = 4000, 30

@@ -14,6 +14,7 @@ from subspan._fit.workspace import Workspace
 from subspan._runtime.threads import map_on_threads, run
 from subspan._select import constants
 from subspan._select.candidates import SCOUTS, Candidates, Family
+from subspan._select.crossing import clear_flats
 from subspan._select.profile import Profile
 from subspan._select.resolution import ResolutionScale
 from subspan._select.search import differs_in_detail
@@ -116,6 +117,8 @@ class _Counter:
         for some in [linear[:1], local, linear[1:]] if len(linear) else [local]:
             if len(some) and (excess := self._scale.plainness(some)).max() > 0:
                 return _Evidence(gaps, excess)
+        if solver is None and (count := self._count_flats()):
+            return _Evidence(gaps, (self._counts == count).astype(float))
         if solver is not None:
             # The usual resolutions hold for the default's graphs. A sparser one splits far sooner.
             request = replace(self._request, representation=None, affinity=None)
@@ -127,6 +130,17 @@ class _Counter:
             if self._differ_in_detail(int(self._counts[in_detail.argmax()])):
                 return _Evidence(gaps, in_detail)
         return _Evidence(gaps, self._scale.centrality(local))
+
+    def _count_flats(self) -> int | None:
+        """The number of clear flats. One that reaches the limit may be a union of several more."""
+        fewest, most = int(self._counts[0]), int(self._counts[-1])
+        limit = min(most + 1, constants.MOST_COUNTED_FLATS)
+        if fewest >= limit:
+            return None
+        clear = clear_flats(
+            self._workspace, self._request, self._profile, self._size, fewest, limit
+        )
+        return clear.found.count if clear and clear.found.count < limit else None
 
     def _measure(
         self,

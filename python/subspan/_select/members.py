@@ -35,6 +35,11 @@ def find_members(X: Stored, request: Request) -> Members:
     return members_by_screen(X, request, [request.screen])[request.screen]
 
 
+def _whole_share(X: Stored) -> float:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return 1 - float(np.isnan(X.sum(axis=1, dtype=float)).mean())
+
+
 def members_by_screen(
     X: Stored, request: Request, screens: Collection[bool]
 ) -> dict[bool, Members]:
@@ -51,7 +56,8 @@ def members_by_screen(
     samples = Samples(whole)
     rows = np.flatnonzero(~samples.is_empty)
     preparer = Preparer(samples, rows if len(rows) >= fewest else np.arange(len(samples)))
-    everyone = Members(preparer, Profile(preparer), None, completion, hashes)
+    whole_share = 1.0 if completion is None else _whole_share(X)
+    everyone = Members(preparer, Profile(preparer, whole_share), None, completion, hashes)
     is_doubtful = np.zeros(len(samples), bool)
     if completion is not None:
         is_doubtful = doubtful_rows(X, whole, completion)[samples.indices]
@@ -60,7 +66,7 @@ def members_by_screen(
         if len(kept) == len(members.preparer.members) or len(kept) < 2 * fewest:
             return members
         preparer = Preparer(samples, kept, doubtful)
-        return members._replace(preparer=preparer, profile=Profile(preparer))
+        return members._replace(preparer=preparer, profile=Profile(preparer, whole_share))
 
     def without_doubtful(members: Members) -> Members:
         rows = members.preparer.members

@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from subspan._data.preparation import Preparer
-from subspan._fit.recipe import Recipe
+from subspan._fit.flats import check_width
+from subspan._fit.recipe import Cut, Recipe
 from subspan._fit.request import FULL_EFFORT, Request
 from subspan._fit.workspace import Workspace
 from subspan._select import constants
@@ -57,6 +58,7 @@ def make_plan(workspace: Workspace, request: Request, profile: Profile) -> Plan:
         # A few samples pin a flat cluster down, while a curved one gains from every row.
         enough = max(constants.SUBSET_ROWS, constants.SUBSET_ROWS_PER_CLUSTER * n_clusters)
         is_scalable = recipe.representation.is_local() and recipe.affinity.selection() is not None
+        is_scalable &= recipe.cut is not Cut.FLAT
         if limit == "auto" and most > 2 * enough and not is_scalable:
             size = enough
         if tried < size:
@@ -72,6 +74,8 @@ def make_plan(workspace: Workspace, request: Request, profile: Profile) -> Plan:
 def _check_size(recipe: Recipe, preparer: Preparer, n: int, check_affinity: bool) -> None:
     samples, count = preparer.samples, recipe.preparation.n_components
     widths = count or samples.X.shape[1], count or samples.n_used_features
+    if recipe.cut is Cut.FLAT:
+        check_width(widths[1])
     is_sparse = recipe.representation.check_size(n, *widths)
     if check_affinity:
         recipe.affinity.check_size(n, is_sparse)

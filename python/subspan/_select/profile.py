@@ -10,21 +10,24 @@ from subspan._data.frames import are_near
 from subspan._data.layout import layout_for
 from subspan._data.preparation import SHARED_AXES, Preparation, Preparer
 from subspan._data.scaling import ScalingName, deviations, feature_ties
+from subspan._fit.flats import MOST_FEATURES
 from subspan._runtime.threads import run
 from subspan._select import constants
 from subspan._types import Dense, Matrix
 
 _FEATURES_TO_GLANCE_AT = 64
+_ROUNDING = 1e-10  # As a share of the largest variance.
 
 
 class Profile:
     """Judged on a few hundred typical rows. Nothing depends on X's type, container or scale.
 
-    Each property is worked out when it is first read.
+    `whole_share` is the share of the rows that had no gaps. Each property is worked out when it is
+    first read.
     """
 
-    def __init__(self, preparer: Preparer) -> None:
-        self._preparer = preparer
+    def __init__(self, preparer: Preparer, whole_share: float) -> None:
+        self._preparer, self._whole_share = preparer, whole_share
 
     @cached_property
     def _rows(self) -> Matrix:
@@ -110,8 +113,8 @@ class Profile:
         return Preparation(scaling, scaling == "standardize", count, True)
 
     @cached_property
-    def low_rank(self) -> int | None:
-        """How many directions hold nearly all of the variance, if a quarter or more are spare."""
+    def _variances(self) -> tuple[Dense, float] | None:
+        """Along the principal axes, the largest first, and the sum of those beyond them."""
         if self._is_sparse or self.scalings[0] != "unit":
             return None
         positions = Preparation(None, True, self.axes(SHARED_AXES))
@@ -120,11 +123,39 @@ class Profile:
         # A few far rows would hold nearly all of the variance themselves.
         is_near = are_near(values, 1.0)
         rows = dense(centred(values[is_near]), np.float64)
-        energies = np.linalg.eigvalsh(run(lambda: rows.T @ rows))
-        beyond = float(np.sum(np.square(located.remainders[is_near], dtype=float)))
-        tails = beyond + np.cumsum(energies)
-        rank = int(np.sum(tails > constants.NEGLIGIBLE_ENERGY * tails[-1]))
-        return rank if rank <= 0.75 * min(len(rows) - 1, rows.shape[1]) else None
+        energies = np.linalg.eigvalsh(run(lambda: rows.T @ rows))[::-1][: len(rows) - 1]
+        return energies, float(np.sum(np.square(located.remainders[is_near], dtype=float)))
+
+    @cached_property
+    def low_rank(self) -> int | None:
+        """How many directions hold nearly all of the variance, if a quarter or more are spare."""
+        if self._variances is None:
+            return None
+        energies, beyond = self._variances
+        tails = beyond + np.cumsum(energies[::-1])
+        rank = int(np.sum(tails > constants.NEGLIGIBLE_ENERGY * (beyond + energies.sum())))
+        return rank if rank <= 0.75 * len(energies) else None
+
+    @cached_property
+    def flat_axes(self) -> int | None:
+        """The few directions in which flats might cross: all, or those above an even noise."""
+        if self._whole_share < constants.LEAST_WHOLE_SHARE:
+            return None
+        if self.n_features <= constants.MOST_FLAT_AXES:
+            return self.n_features
+        fills_the_space = self.n_features <= MOST_FEATURES and self.low_rank is None
+        return self._signal_rank() or (self.n_features if fills_the_space else None)
+
+    def _signal_rank(self) -> int | None:
+        if self._variances is None or not self._variances[0].any():
+            return None
+        energies = np.maximum(self._variances[0], _ROUNDING * self._variances[0].max())
+        # The least variances of a square matrix have gaps by chance.
+        leading = energies[: min(constants.MOST_FLAT_AXES, len(energies) // 2) + 1]
+        gaps = np.flatnonzero(leading[:-1] > constants.FLAT_GAP * leading[1:])
+        rank = int(gaps.max(initial=0)) + 1
+        is_even = rank > 1 and energies[rank] <= constants.FLAT_GAP * np.median(energies[rank:])
+        return rank if is_even else None
 
     def is_thin(self, n_clusters: int) -> bool:
         """Whether the data is nearly noiseless, with no more directions than rigid motions have."""

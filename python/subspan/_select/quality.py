@@ -5,15 +5,16 @@ import numpy as np
 from subspan import _core
 from subspan._fit.recipe import Recipe
 from subspan._fit.request import open_request
-from subspan._fit.steps import Graph
+from subspan._fit.steps import Graph, Nodes
 from subspan._fit.workspace import Workspace
 from subspan._runtime.threads import map_on_threads, run
 from subspan._select import constants
 from subspan._select.candidates import Candidates, Family
 from subspan._select.criteria import cohesion
+from subspan._select.crossing import ClearFlats, clear_flats
 from subspan._select.members import find_members
 from subspan._select.profile import Profile, has_unusual_rows
-from subspan._select.trial import TRIAL_SEED, Trial
+from subspan._select.trial import TRIAL_SEED, Trial, trial_size
 from subspan._types import Integers, Stored
 
 # A graph, and the labels that a cut of it gave its nodes.
@@ -26,6 +27,7 @@ class QualityGraphs:
     def __init__(self, workspace: Workspace, profile: Profile) -> None:
         self._workspace, self._profile = workspace, profile
         self._references: dict[int, list[tuple[_Reference, _Reference]]] = {}
+        self._flats: dict[int, ClearFlats | None] = {}
 
     def quality(self, labels: Integers) -> float:
         """For one label on each distinct row. Rows that were set aside do not count."""
@@ -37,11 +39,25 @@ class QualityGraphs:
         if len(found) not in self._references:
             self._references[len(found)] = self._cut_afresh(len(found))
         scores = [
-            _cohesion(whole[0], classes)
-            * np.sqrt(_agreement(whole, classes) * _agreement(part, classes))
-            for whole, part in self._references[len(found)]
+            _cohesion(whole, classes)
+            * np.sqrt(
+                _agreement(whole.nodes, of_whole, classes)
+                * _agreement(part.nodes, of_part, classes)
+            )
+            for (whole, of_whole), (part, of_part) in self._references[len(found)]
         ]
-        return float(min(max([0, *scores]), 1))
+        return float(min(max([0, *scores, self._on_flats(classes, len(found))]), 1))
+
+    def _on_flats(self, classes: Integers, n_clusters: int) -> float:
+        """Where clear flats cross, they are the reference, as no graph can be."""
+        if n_clusters not in self._flats:
+            size = trial_size(len(self._workspace.preparer.members), open_request(), n_clusters)
+            self._flats[n_clusters] = clear_flats(
+                self._workspace, open_request(), self._profile, size, n_clusters, n_clusters
+            )
+        if (clear := self._flats[n_clusters]) is None:
+            return 0.0
+        return clear.found.certainty * _agreement(clear.nodes, clear.found.labels, classes)
 
     def _cut_afresh(self, n_clusters: int) -> list[tuple[_Reference, _Reference]]:
         """For each family, a cut of its graph, and another of its graph on a part of the rows."""
@@ -77,9 +93,8 @@ def quality_of(X: Stored, labels: Integers) -> float:
     return graphs.quality(labels[members.preparer.samples.indices])
 
 
-def _agreement(reference: _Reference, classes: Integers) -> float:
-    graph, labels = reference
-    both = np.array([labels, classes[graph.nodes.rows]])
+def _agreement(nodes: Nodes, labels: Integers, classes: Integers) -> float:
+    both = np.array([labels, classes[nodes.rows]])
     return max(float(run(lambda: _core.rand_indices(both))[0, 1]), 0.0)
 
 

@@ -14,6 +14,7 @@ from subspan._runtime.threads import run
 from subspan._select import constants
 from subspan._select.candidates import SCOUTS, Candidates, Family
 from subspan._select.criteria import contrast, is_apart
+from subspan._select.crossing import clear_flats
 from subspan._select.profile import Profile, has_unusual_rows
 from subspan._select.trial import Outcome, Trial
 from subspan._table import Table
@@ -39,8 +40,12 @@ def choose(
     """The best recipe for the trial's rows, and a table of all that were tried, the best first."""
     trial = Trial(workspace, request, profile, n_clusters)
     candidates = Candidates(profile, request, n_clusters, trial.size)
-    if request.representation is None:
+    if request.representation is None and request.cuts == (Cut.FLAT,):
+        trial.run(candidates.flat(profile.flat_axes or constants.MOST_FLAT_AXES))
+        totals = trial.scores().total
+    elif request.representation is None:
         totals = _search_all(trial, candidates, profile)
+        totals = _with_flats(trial, request, profile, totals)
     else:
         own = request.plain_recipe(request.representation)
         totals = _search_graphs(trial, candidates, own, profile.is_thin(n_clusters))
@@ -111,6 +116,22 @@ def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense
         totals += constants.LARGE_LOCAL_GAIN * is_local
         totals -= constants.LARGE_DRIFT_LOSS * (is_narrow | is_modularity)
     return totals
+
+
+def _with_flats(trial: Trial, request: Request, profile: Profile, totals: Dense) -> Dense:
+    """Rank clear flats first, if they explain the rows better than the winner's clusters do.
+
+    The other candidates cannot see flats that cross, so their votes are not counted.
+    """
+    winner, k = trial.outcomes[int(totals.argmax())], trial.n_clusters
+    is_settled = winner.separation >= constants.SETTLED_SEPARATION
+    if is_settled and not winner.recipe.representation.is_local():
+        return totals
+    clear = clear_flats(trial.workspace, request, profile, trial.size, k, k)
+    if clear is None or not clear.improve_on(winner.labels, is_settled):
+        return totals
+    trial.run([[clear.recipe]])
+    return np.append(totals, [totals.max() + 1] * (len(trial.outcomes) - len(totals)))
 
 
 def _scores_by_detail(trial: Trial, families: list[Family], must_agree: bool) -> Dense | None:

@@ -134,13 +134,22 @@ class Trial:
         return run(lambda: _core.rand_indices(np.array([o.labels for o in self.outcomes])))
 
     def scores(self) -> Scores:
-        """The best candidate is the one that the credible ones agree with most."""
+        """The best candidate is the one that the credible ones agree with most.
+
+        With a weight from `constants` on each term, and stability the family's mean agreement::
+
+            vote = exp(stability + flatness + separation⁴)
+            score = consensus + agreement + separation⁴ + roundness
+
+        Eigenvalue gaps, the size of the cut and subspace residuals all choose worse, and even sizes
+        suit only balanced classes.
+        """
         if not self.outcomes:
             raise self.errors[0]
         outcomes = self.outcomes
         rand = self.rand_indices()
         families = np.array([id(o.family) for o in outcomes])
-        is_cut = np.array([o.recipe.cut is not Cut.COMPACT for o in outcomes])
+        is_cut = np.array([o.recipe.cut not in (Cut.COMPACT, Cut.FLAT) for o in outcomes])
         is_kin = (families[:, None] == families) & is_cut
         is_other = is_kin & ~np.eye(len(outcomes), dtype=bool)
         agreement = (rand * is_other).sum(axis=1) / np.maximum(is_other.sum(axis=1), 1)
