@@ -1,6 +1,6 @@
 """The default on faces, digits, motion and small problems.
 
-python -m bench.auto [table] [motion] [speed] [answers]
+python -m bench.auto [table] [motion] [crossing] [speed] [answers]
 
 Each kind of subset or synthetic data has six random problems, and half of the subsets are
 unbalanced. `SpectralClustering` uses 6 neighbours.
@@ -25,9 +25,11 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import SpectralClustering
 from sklearn.metrics import roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
+from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import StratifiedKFold
 from tests.references.affinities import unit
 from tests.references.data import hopkins, load
+from tests.references.flats import best_accuracy, crossing_flats
 
 from subspan import SubspaceClustering
 from subspan.datasets import make_subspaces
@@ -78,6 +80,28 @@ def motion():
     print(f"\nHopkins155: mean error {errors.mean():.2f}%, and k is found in {np.mean(counts):.0%}")
 
 
+CROSSING = {
+    "4 lines in 2 dimensions": ([100] * 4, 2, 1),
+    "3 planes in 3": ([200] * 3, 3, 2),
+    "2 hyperplanes in 9": ([300] * 2, 9, 8),
+    "5 subspaces of 6 dimensions in 9": ([150] * 5, 9, 6),
+}
+
+
+def crossing():
+    """Ten draws of each, with noise of 0.02 in each feature."""
+    columns = "subspan", 'With `cut="normalized"`', "`GaussianMixture`", "The true Gaussians"
+    header("Subspaces that cross: accuracy in %", "Data", *columns)
+    for name, shape in CROSSING.items():
+        scores = []
+        for seed in range(100, 110):
+            X, y = crossing_flats(*shape, noise=0.02, seed=seed)
+            theirs = GaussianMixture(y.max() + 1, n_init=10, random_state=0).fit_predict(X)
+            found = fit(X, y).labels_, fit(X, y, cut="normalized").labels_, theirs
+            scores.append([*(accuracy(y, labels) for labels in found), 100 * best_accuracy(X, y)])
+        row(name, *rounded(np.mean(scores, axis=0)))
+
+
 def speed():
     X, y = load("yaleb")
     header("Whole fits on yaleb", "Method", "Time", "Accuracy, %", "Ratio")
@@ -126,4 +150,4 @@ def answers():
 
 
 if __name__ == "__main__":
-    run_parts(table, motion, speed, answers)
+    run_parts(table, motion, crossing, speed, answers)

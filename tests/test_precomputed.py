@@ -210,7 +210,7 @@ def test_bad_graphs_are_refused(W, message):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        *(("representation", "lsr"), ("cut", "compact"), ("preparation", "tfidf")),
+        *(("representation", "lsr"), ("cut", "compact"), ("cut", "flat"), ("preparation", "tfidf")),
         *(("center", True), ("normalize", True), ("screen", True)),
         ("max_samples", 100),
     ],

@@ -37,7 +37,7 @@ OPTIONS = {
     "normalize": [True, False],
     "refine": [True, False],
     "max_samples": [None, 6],
-    "cut": ["normalized", "modularity", "compact"],
+    "cut": ["normalized", "modularity", "compact", "flat"],
     "preparation": ["counts", "sqrt", "tfidf", "standardize", "select", "unit", None],
     "center": [True, False],
     "n_components": [None, 1, 2, 7],

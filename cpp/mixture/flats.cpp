@@ -45,6 +45,16 @@ double log_determinant(const Eigen::LLT<Matrix>& factor) {
   return 2 * factor.matrixLLT().diagonal().array().log().sum();
 }
 
+// By Stirling's series, since std::lgamma writes to a global. It leaves out ½ log 2π.
+double log_gamma(double x) { return (x - 0.5) * std::log(x) - x + 1 / (12 * x); }
+
+// What depends on m alone in the log of m times Student's density after m samples in d dimensions.
+// Like every density here, it leaves out (2π)^(−d/2).
+double student_constant(double m, double d) {
+  return log_gamma((m + 1) / 2) - log_gamma((m + 1 - d) / 2) + d / 2 * std::log(2.0) +
+         (m + 1 - d) / 2 * std::log1p(1 / m) + 1.5 * std::log(m);
+}
+
 struct Spread {
   double count;
   Vector mean;
@@ -111,23 +121,20 @@ Matrix FlatModel::floored(const RowVector& moments, const Matrix& floor) const {
 // Each sample is judged by Student's predictive density of the other samples, or it would hold on
 // to whichever Gaussian it helped to fit. With the moments S of m samples, q = zᵀS⁻¹z and the
 // sample's weight w, taking it out multiplies det S by 1 − w q. Its log density is then
-//   constant(m) − ½ log det S + (m − w)/2 log(1 − w q) − (m − w + 1)/2 log(1 − w q + q).
+//   constant(m − w) − ½ log det S + (m − w)/2 log(1 − w q) − (m − w + 1)/2 log(1 − w q + q).
 Memberships FlatModel::step(const Matrix& weights, double stray_share) const {
   const Index n = weights.rows(), k = weights.cols();
   const double d = double(rank_);
   const Matrix sums = moments(weights);
   const Vector counts = sums.rightCols(1);
   Matrix inverses(k, sums.cols());
-  Vector constants(k);
+  Vector constants(k), slopes(k);
   for (Index c = 0; c < k; ++c) {
     const Eigen::LLT<Matrix> factor(floored(sums.row(c), fitting_floor_));
-    const double m = counts[c];
     inverses.row(c) = packed(factor.solve(Matrix::Identity(rank_ + 1, rank_ + 1)), 2);
-    // log Γ((m + ½)/2) − log Γ((m + ½ − d)/2), by Stirling, and without the factors of 2π.
-    const double upper = m + 0.5, lower = upper - d;
-    const double gammas = ((upper - 1) * std::log(upper) - (lower - 1) * std::log(lower) - d) / 2;
-    constants[c] =
-        gammas + (1 + std::log(m) - log_determinant(factor)) / 2 + std::log(m / double(n));
+    const double whole = student_constant(counts[c], d);
+    constants[c] = whole - log_determinant(factor) / 2 - std::log(double(n));
+    slopes[c] = whole - student_constant(counts[c] - 1, d);
   }
   Memberships out{Matrix(n, k)};
   const double total = parallel_sum(n, kBlock, 0.0, [&](Block block) {
@@ -142,7 +149,7 @@ Memberships FlatModel::step(const Matrix& weights, double stray_share) const {
       const Eigen::ArrayXf ratio = q.max(0.0).cast<float>() / left;
       const Eigen::ArrayXf loss =
           left.log() + (counts[c] + 1 - w).cast<float>().eval() * ratio.log1p();
-      q = constants[c] - loss.cast<double>() / 2;
+      q = constants[c] - slopes[c] * w - loss.cast<double>() / 2;
       top = top.max(q);
     }
     Eigen::ArrayXd sum = (alone + std::log(stray_share) - top).exp();

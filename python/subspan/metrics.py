@@ -38,10 +38,10 @@ def cluster_quality(X: MatrixLike, labels: ArrayLike) -> float:
     The default's graphs of X are cut afresh into as many clusters, once on all rows and once on 60%
     of them. The score is the geometric mean of the labels' adjusted Rand indices with those two
     cuts, times the share of the graph's weight that the labels keep within clusters, beyond chance.
-    The best graph counts. So it is 1 for clusters that are apart and are found again, and near 0 in
-    data without structure. Noise in a few dimensions scores higher, about 0.2, because it can be
-    cut in the same way twice. It sees at most a few thousand rows, and compares labels from any
-    methods.
+    The best graph counts, or else the flats that the default finds where subspaces cross. So it is
+    1 for clusters that are apart and are found again, and near 0 in data without structure. Noise
+    in a few dimensions scores higher, about 0.2, because it can be cut in the same way twice. It
+    sees at most a few thousand rows, and compares labels from any methods.
 
     Parameters
     ----------

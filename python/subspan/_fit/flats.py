@@ -20,7 +20,7 @@ from subspan._types import Dense, Integers, Matrix
 MOST_FEATURES = 64
 _ROWS_AT_ONCE = 8192
 # The search ends after this many rounds without a gain, and one more for so many starts of effort.
-_LEAST_PATIENCE, _STARTS_PER_ROUND = 2, 4
+_LEAST_PATIENCE, _STARTS_PER_ROUND = 3, 4
 
 
 def check_width(n_features: int) -> None:
@@ -80,7 +80,7 @@ class Found(NamedTuple):
 
     Attributes
     ----------
-    count : int
+    n_flats : int
         It is 0 if the rows were too few for as many flats as were asked for.
     labels : ndarray
         For each node.
@@ -92,7 +92,7 @@ class Found(NamedTuple):
         Whether every Gaussian is thin and straight, and few rows lie on none.
     """
 
-    count: int
+    n_flats: int
     labels: Integers
     evidence: float
     certainty: float

@@ -53,7 +53,7 @@ class Labeller:
             return _kmeans(graph.nodes.X[graph.nodes.order], k, counts, effort, seed)
         if (
             self.cut is Cut.FLAT
-            and (flats := FlatSearch(graph.nodes, k, k).find(effort, seed)).count
+            and (flats := FlatSearch(graph.nodes, k, k).find(effort, seed)).n_flats
         ):
             return flats.labels[graph.nodes.order]
         if (joined := self._joined_parts(counts, effort, seed)) is not None:

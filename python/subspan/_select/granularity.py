@@ -140,7 +140,7 @@ class _Counter:
         clear = clear_flats(
             self._workspace, self._request, self._profile, self._size, fewest, limit
         )
-        return clear.found.count if clear and clear.found.count < limit else None
+        return clear.found.n_flats if clear and clear.found.n_flats < limit else None
 
     def _measure(
         self,
