@@ -26,6 +26,11 @@ def test_every_pair_runs(name, affinity):
     assert type(model.representation_).__name__.lower() == name
 
 
+def test_a_fragment_of_one_digit_does_not_take_a_cluster():
+    samples, y = load_digits(return_X_y=True)
+    assert clustering_accuracy(y, SubspaceClustering(10).fit_predict(samples)) >= 0.94
+
+
 def test_the_default_matches_kmeans_on_digits():
     samples, y = load_digits(return_X_y=True)
     ours = SubspaceClustering(10, random_state=0).fit_predict(samples)

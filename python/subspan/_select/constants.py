@@ -119,6 +119,9 @@ LEAST_TABLE_FLATNESS, LEAST_TABLE_SEPARATION = 0.05, 0.75
 LEAST_VOTE = 0.15
 # The score adds these multiples of the criteria to the weighted agreement with all candidates.
 SCORE_AGREEMENT, SCORE_SEPARATION, SCORE_ROUNDNESS = 0.6, 0.45, 0.3
+# Modularity can spend a cluster on a tight fragment, which then seems well separated. So up to this
+# much is added for the size of the smallest cluster, in full from this share of the mean size on.
+SCORE_FULLNESS, FULL_SHARE = 0.03, 0.5
 # The clusters are taken to differ in fine detail if no local fit has a vote of this weight, and no
 # candidate this separation. The score is then flatness plus this multiple of agreement.
 MOST_LOCAL_VOTE, MOST_DETAIL_SEPARATION, DETAIL_AGREEMENT = 0.2, 0.85, 0.07

@@ -139,10 +139,10 @@ class Trial:
         With a weight from `constants` on each term, and stability the family's mean agreement::
 
             vote = exp(stability + flatness + separation⁴)
-            score = consensus + agreement + separation⁴ + roundness
+            score = consensus + agreement + separation⁴ + roundness + fullness
 
-        Eigenvalue gaps, the size of the cut and subspace residuals all choose worse, and even sizes
-        suit only balanced classes.
+        Eigenvalue gaps, the size of the cut and subspace residuals all choose worse. Even sizes
+        suit only balanced classes, so the fullness of the smallest cluster merely breaks near ties.
         """
         if not self.outcomes:
             raise self.errors[0]
@@ -167,10 +167,13 @@ class Trial:
         )
         votes = np.exp(logs - logs.max())
         consensus = rand @ votes / votes.sum()
+        least = np.array([np.bincount(o.labels).min() / len(o.labels) for o in outcomes])
         total = (
             consensus
             + constants.SCORE_AGREEMENT * agreement
             + constants.SCORE_SEPARATION * apart
             + constants.SCORE_ROUNDNESS * np.array([o.is_round for o in outcomes])
+            + constants.SCORE_FULLNESS
+            * np.minimum(least * self.n_clusters / constants.FULL_SHARE, 1)
         )
         return Scores(agreement, votes, consensus, total)
