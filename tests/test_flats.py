@@ -116,6 +116,11 @@ def test_quality_prefers_the_flats_to_a_graph_cut():
     assert cluster_quality(X, y) > cluster_quality(X, fitted(X, 3, cut="normalized").labels_) + 0.3
 
 
+def test_quality_is_highest_for_the_true_number_of_flats():
+    X, _ = crossing_flats([150] * 4, 8, 3)
+    assert np.argmax([fitted(X, k).quality_ for k in range(2, 7)]) == 2
+
+
 @pytest.mark.parametrize("count", [2, 3, 5])
 def test_the_flats_are_counted(count):
     assert fitted(crossing_flats([200] * count, 4, 3)[0], "auto").n_clusters_ == count

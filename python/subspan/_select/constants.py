@@ -95,7 +95,7 @@ FLAT_ROWS, FLAT_ROWS_PER_FEATURE, MOST_FLAT_WORK = 2000, 10, 2e7
 FLAT_GAP, MOST_THICKNESS, MOST_BEND = 10.0, 0.1, 0.8
 # Clear flats win if their log density for each row leads that of the best other candidate by the
 # first of these. It is the second if that candidate's clusters are well separated, or if one has
-# fewer than this many rows for each feature, so that a Gaussian does it no justice.
+# fewer than this many rows for each feature.
 LEAST_LEADS, FEWEST_ROWS_PER_FEATURE = (-0.05, 0.5), 2
 # If their number is open, it is below this. Two that gain no more than MOST_BEND are then one.
 MOST_COUNTED_FLATS = 9

@@ -25,14 +25,27 @@ class ClearFlats(NamedTuple):
     search: FlatSearch
     found: Found
 
+    @property
+    def _fewest_rows(self) -> int:
+        """A Gaussian does a smaller cluster no justice."""
+        width: int = self.nodes.X.shape[1]
+        return constants.FEWEST_ROWS_PER_FEATURE * (width + 2)
+
+    def are_fewer_than(self, limit: int) -> bool:
+        """Whether the search merged them of its own accord.
+
+        Two flats span a third, so a limit on their number or a lack of rows can hide some.
+        """
+        count = self.found.n_flats
+        return count < limit and len(self.nodes) >= 2 * self._fewest_rows * (count + 1)
+
     def improve_on(self, labels: Integers, are_separate: bool) -> bool:
         """Whether they should replace other labels of the trial's rows."""
         theirs = np.empty(len(self.nodes), np.int32)
         theirs[self.nodes.of_subset] = labels
         if np.array_equal(by_first_appearance(theirs), by_first_appearance(self.found.labels)):
             return False
-        fewest = constants.FEWEST_ROWS_PER_FEATURE * (self.nodes.X.shape[1] + 2)
-        is_strict = are_separate or bool(np.bincount(theirs).min() <= fewest)
+        is_strict = are_separate or bool(np.bincount(theirs).min() <= self._fewest_rows)
         lead = self.found.evidence - self.search.evidence_from(theirs)
         return lead >= constants.LEAST_LEADS[is_strict]
 

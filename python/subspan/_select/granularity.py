@@ -132,7 +132,7 @@ class _Counter:
         return _Evidence(gaps, self._scale.centrality(local))
 
     def _count_flats(self) -> int | None:
-        """The number of clear flats. One that reaches the limit may be a union of several more."""
+        """The number of clear flats, if there are any."""
         fewest, most = int(self._counts[0]), int(self._counts[-1])
         limit = min(most + 1, constants.MOST_COUNTED_FLATS)
         if fewest >= limit:
@@ -140,7 +140,7 @@ class _Counter:
         clear = clear_flats(
             self._workspace, self._request, self._profile, self._size, fewest, limit
         )
-        return clear.found.n_flats if clear and clear.found.n_flats < limit else None
+        return clear.found.n_flats if clear and clear.are_fewer_than(limit) else None
 
     def _measure(
         self,

@@ -53,9 +53,10 @@ class QualityGraphs:
         if n_clusters not in self._flats:
             size = trial_size(len(self._workspace.preparer.members), open_request(), n_clusters)
             self._flats[n_clusters] = clear_flats(
-                self._workspace, open_request(), self._profile, size, n_clusters, n_clusters
+                self._workspace, open_request(), self._profile, size, n_clusters, n_clusters + 1
             )
-        if (clear := self._flats[n_clusters]) is None:
+        clear = self._flats[n_clusters]
+        if clear is None or not clear.are_fewer_than(n_clusters + 1):
             return 0.0
         return clear.found.certainty * _agreement(clear.nodes, clear.found.labels, classes)
 
