@@ -119,6 +119,13 @@ def test_pickle_and_joblib(tmp_path):
             assert_allclose(getattr(restored, name), getattr(model, name))
 
 
+@pytest.mark.parametrize("noise", [0.01, 0.05])
+def test_quality_is_high_for_wide_rows_that_were_projected(noise):
+    model = fitted(make_subspaces(500, 300, 4, 4, noise=noise, random_state=0)[0], 4)
+    assert model.best_params_["n_components"] is not None
+    assert model.quality_ > 0.95
+
+
 @pytest.mark.parametrize(("scoring", "y"), [(None, None), ("adjusted_rand_score", Y)])
 def test_a_grid_search_over_a_pipeline(scoring, y):
     model = SubspaceClustering(representation=LSR(), affinity="ssm", random_state=0)

@@ -120,4 +120,5 @@ class Diagnostics:
         """See `subspan.metrics.cluster_quality`."""
         clusters, rows = self._clusters, self._clusters.members
         points = clusters.locator.frame.points(clusters.located.values[rows])
-        return quality_of(points, self._assignment.labels[rows])
+        is_projected = clusters.graph.nodes.preparation.n_components is not None
+        return quality_of(points, self._assignment.labels[rows], are_axes=is_projected)

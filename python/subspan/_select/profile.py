@@ -22,12 +22,13 @@ _ROUNDING = 1e-10  # As a share of the largest variance.
 class Profile:
     """Judged on a few hundred typical rows. Nothing depends on X's type, container or scale.
 
-    `whole_share` is the share of the rows that had no gaps. Each property is worked out when it is
-    first read.
+    `whole_share` is the share of the rows that had no gaps. With `are_axes` the features are
+    principal axes, which have one unit however much their deviations differ. Each property is
+    worked out when it is first read.
     """
 
-    def __init__(self, preparer: Preparer, whole_share: float) -> None:
-        self._preparer, self._whole_share = preparer, whole_share
+    def __init__(self, preparer: Preparer, whole_share: float, are_axes: bool = False) -> None:
+        self._preparer, self._whole_share, self._are_axes = preparer, whole_share, are_axes
 
     @cached_property
     def _rows(self) -> Matrix:
@@ -61,7 +62,7 @@ class Profile:
         spreads = spreads[spreads > 0] if spreads.any() else np.ones(1)
         upper = spreads[(len(spreads) - 1) // 2 :]
         ratio = upper[-1] / upper[0] if self.is_table else np.max(upper[1:] / upper[:-1], initial=1)
-        if ratio > constants.UNIT_RATIO:
+        if ratio > constants.UNIT_RATIO and not self._are_axes:
             return ["standardize"]
         magnitudes = np.abs(values[values != 0])
         if (

@@ -87,10 +87,11 @@ class QualityGraphs:
         return [pair for pair in map_on_threads(on_family, families, "Quality") if pair]
 
 
-def quality_of(X: Stored, labels: Integers) -> float:
-    """For one label on each row of X."""
+def quality_of(X: Stored, labels: Integers, are_axes: bool = False) -> float:
+    """For one label on each row of X. `are_axes` is as in `Profile`."""
     members = find_members(X, open_request())
-    graphs = QualityGraphs(Workspace(members.preparer), members.profile)
+    profile = Profile(members.preparer, 1.0, are_axes=True) if are_axes else members.profile
+    graphs = QualityGraphs(Workspace(members.preparer), profile)
     return graphs.quality(labels[members.preparer.samples.indices])
 
 
