@@ -51,26 +51,17 @@ class Labeller:
         graph, k = self.graph, self.n_clusters
         if self.cut is Cut.COMPACT:
             return _kmeans(graph.nodes.X[graph.nodes.order], k, counts, effort, seed)
-        if (
-            self.cut is Cut.FLAT
-            and (flats := FlatSearch(graph.nodes, k, k).find(effort, seed)).n_flats
-        ):
-            return flats.labels[graph.nodes.order]
+        if self.cut is Cut.FLAT:
+            flats = FlatSearch(graph.nodes, k, k).find(effort, seed)
+            if flats.n_flats:  # Otherwise the rows are too few, and the refined cut stands in.
+                return flats.labels[graph.nodes.order]
         if (joined := self._joined_parts(counts, effort, seed)) is not None:
             return joined
         if self.cut is Cut.SPECTRAL:
             vectors = self.vectors()[graph.nodes.order]
             return cuts.cluster_directions(vectors, k, restarts=effort, seed=seed)
-        weights = graph.in_order
-        if self.cut is Cut.MODULARITY:
-            return run(lambda: central_communities(weights, k, counts, effort, seed), "Cut")
-        lengths = graph.lengths()
-        return run(
-            lambda: cuts.refined_cut(
-                weights, k, lengths=lengths, counts=counts, effort=effort, seed=seed
-            ),
-            "Cut",
-        ).labels
+        lengths = graph.lengths() if self.cut is not Cut.MODULARITY else None
+        return searched_cut(graph.in_order, self.cut, k, effort, seed, counts, lengths)
 
     def _joined_parts(self, counts: Dense, effort: int, seed: int) -> Integers | None:
         """If the graph falls into too many clusters, those that lie near each other join.
@@ -126,7 +117,27 @@ def _kmeans(rows: Matrix, k: int, counts: Dense, effort: int, seed: int) -> Inte
     )
 
 
-def central_communities(graph: Sparse, k: int, counts: Dense, effort: int, seed: int) -> Integers:
+def searched_cut(
+    graph: Sparse,
+    cut: Cut,
+    k: int,
+    effort: int,
+    seed: int,
+    counts: Dense,
+    lengths: Dense | None = None,
+) -> Integers:
+    """Communities if the cut is by modularity, and otherwise the refined cut."""
+    if cut is Cut.MODULARITY:
+        return run(lambda: _central_communities(graph, k, counts, effort, seed), "Cut")
+    return run(
+        lambda: cuts.refined_cut(
+            graph, k, lengths=lengths, counts=counts, effort=effort, seed=seed
+        ),
+        "Cut",
+    ).labels
+
+
+def _central_communities(graph: Sparse, k: int, counts: Dense, effort: int, seed: int) -> Integers:
     """Of several searches, the one that agrees most with the others.
 
     They end at different resolutions, so their modularities cannot be compared.

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from subspan import _core
 from subspan._data.arrays import entries, for_core
-from subspan._fit.labelling import central_communities
+from subspan._fit.labelling import searched_cut
 from subspan._fit.recipe import Cut
 from subspan._fit.request import Request
 from subspan._runtime.memory import require_memory
@@ -68,11 +68,7 @@ class Ties:
             return np.arange(len(self), dtype=np.int32) % k
         if cut is Cut.SPECTRAL:
             return cuts.cluster_directions(self.vectors(k, request), k, restarts=effort, seed=seed)
-        graph = self.sparse
-        if cut is Cut.MODULARITY:
-            counts = np.ones(len(self))
-            return run(lambda: central_communities(graph, k, counts, effort, seed), "Cut")
-        return run(lambda: cuts.refined_cut(graph, k, effort=effort, seed=seed), "Cut").labels
+        return searched_cut(self.sparse, cut, k, effort, seed, np.ones(len(self)))
 
 
 def strongest(ties: Matrix, reach: int, skip_diagonal: bool) -> Sparse:
