@@ -109,13 +109,26 @@ def deviations(rows: Matrix) -> Dense:
         for columns in np.array_split(used, len(used) // 2048 + 1):
             found[columns] = deviations(few[:, columns].toarray())
         return found
-    ordered = np.sort(dense(_few(rows), np.float64), axis=0) / 2  # No difference can overflow.
-    n = len(ordered)
-    offsets, width = ordered - ordered[n // 2], ordered[n - 1 - n // 10] - ordered[n // 10]
-    scales = np.where(width > 0, width, np.abs(offsets).max(axis=0))
-    clipped = np.clip(_quotient(offsets, np.where(scales > 0, scales, 1)), -5, 5)
-    result: Dense = 2 * clipped.std(axis=0) * scales
-    return result
+    return clipped_moments(dense(_few(rows)))[1]
+
+
+def clipped_moments(rows: Dense) -> tuple[Dense, Dense]:
+    """Each column's mean and deviation, as in `deviations`, of its entries that are not NaN."""
+    # NaN is sorted last, and no difference of halves can overflow.
+    ordered = np.sort(np.array(rows.T, np.float64, order="C"), axis=1) / 2
+    is_gap = np.isnan(ordered)
+    counts = np.maximum(ordered.shape[1] - np.count_nonzero(is_gap, axis=1), 1)
+    low, middle, high, first, last = (
+        ordered[np.arange(len(ordered)), place]
+        for place in (counts // 10, counts // 2, counts - 1 - counts // 10, 0, counts - 1)
+    )
+    widths = np.where(high > low, high - low, last - first)
+    scores = _quotient(ordered - middle[:, None], np.where(widths > 0, widths, 1)[:, None])
+    np.clip(scores, -5, 5, out=scores)
+    scores[is_gap] = 0
+    means = scores.sum(axis=1) / counts
+    variances = np.maximum(np.einsum("ij,ij->i", scores, scores) / counts - means**2, 0)
+    return 2 * (middle + means * widths), 2 * np.sqrt(variances) * widths
 
 
 def feature_ties(rows: Dense, count: int | None = None, scales: Dense | None = None) -> Dense:

@@ -5,6 +5,7 @@ import numpy as np
 from subspan._data.arrays import dense, entries, take_columns
 from subspan._data.completion import Standardizer
 from subspan._data.layout import SPARSE_SHARE
+from subspan._data.scaling import clipped_moments
 from subspan._select import constants
 from subspan._types import Dense, Flags, Matrix, Stored
 
@@ -43,18 +44,4 @@ def fit_standardizer(X: Stored, rows: Matrix, is_seen: Flags) -> Standardizer:
 
 
 def _centres_and_scales(rows: Dense, takes_roots: bool) -> tuple[Dense, Dense]:
-    """Each column's mean and deviation, once its entries are clipped as in `deviations`."""
-    ordered = np.sort(rows.T, axis=1).astype(np.float64)  # NaN comes last.
-    ordered = (np.sqrt(np.maximum(ordered, 0)) if takes_roots else ordered) / 2
-    counts = np.maximum(np.count_nonzero(ordered == ordered, axis=1), 1)
-    low, middle, high, first, last = (
-        ordered[np.arange(len(ordered)), place]
-        for place in (counts // 10, counts // 2, counts - 1 - counts // 10, 0, counts - 1)
-    )
-    widths = np.where(high > low, high - low, last - first)
-    with np.errstate(over="ignore"):
-        scores = (ordered - middle[:, None]) / np.where(widths > 0, widths, 1)[:, None]
-    scores = np.nan_to_num(np.clip(scores, -5, 5), copy=False)
-    means = scores.sum(axis=1) / counts
-    variances = np.maximum(np.einsum("ij,ij->i", scores, scores) / counts - means**2, 0)
-    return 2 * (middle + means * widths), 2 * np.sqrt(variances) * widths
+    return clipped_moments(np.sqrt(np.maximum(rows, 0), dtype=float) if takes_roots else rows)
