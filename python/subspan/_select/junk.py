@@ -12,12 +12,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import entr
 
-from subspan._data.arrays import dense, entries, evenly, for_core, unit_rows
+from subspan._data.arrays import centred, dense, entries, evenly, for_core, unit_rows
 from subspan._data.frames import OWN_FEATURES
 from subspan._data.layout import layout_for
 from subspan._data.preparation import Locator, Preparation, Preparer
 from subspan._neighbours import NeighbourIndex
 from subspan._protocols import Located
+from subspan._runtime.threads import run
 from subspan._select import constants
 from subspan._select.profile import Profile
 from subspan._types import Dense, Flags, Integers, Matrix, Stored
@@ -28,6 +29,8 @@ _ROWS_TO_TEST = 128
 # With two rows for each feature, the least singular value of noise is near 1 − √½ of the typical
 # one. Rows whose least is below _THIN times that of shuffled rows lie in a subspace.
 _ROWS_PER_FEATURE, _THIN = 2, 0.2
+# Junk with some real rows among it reaches 8, and the loose clusters of cells mostly exceed 20.
+_DEVIATIONS_BEYOND_CHANCE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,13 +207,35 @@ def _are_structureless(
         shuffled = screen.remoteness(screen.distances_of(shuffled_along(X, axis)))
         return float(np.median(shuffled) - np.median(remoteness))
 
-    if screen.by_cosine:
-        return min(loss_by_shuffle(1), loss_by_shuffle(0)) < constants.LOOSE_TOLERANCE
-    sameness = _sameness(distances)
-    usual = np.quantile(sameness[~is_suspect], constants.SAMENESS_QUANTILE)
-    if np.median(sameness[suspects]) > usual:
-        return min(loss_by_shuffle(1), loss_by_shuffle(0)) < constants.LOOSE_TOLERANCE
-    return loss_by_shuffle(1) < constants.TIGHT_TOLERANCE
+    if not screen.by_cosine:
+        sameness = _sameness(distances)
+        usual = np.quantile(sameness[~is_suspect], constants.SAMENESS_QUANTILE)
+        if np.median(sameness[suspects]) <= usual:
+            return loss_by_shuffle(1) < constants.TIGHT_TOLERANCE
+    return loss_by_shuffle(1) < constants.LOOSE_TOLERANCE or (
+        loss_by_shuffle(0) < constants.LOOSE_TOLERANCE and not _vary_together(screen.locator, X)
+    )
+
+
+def _vary_together(locator: Locator, X: Matrix) -> bool:
+    """Whether the rows correlate with their nearest far more than once each column is shuffled.
+
+    Among many noisy features, even real clusters hardly change the distances. But the correlations
+    that chance gives are then all nearly equal, so a small excess is enough to show them.
+    """
+    if X.shape[0] <= _NEAREST:
+        return False
+
+    def correlations(rows: Matrix) -> Dense:
+        scaled = dense(locator.scaling.apply(locator.layout.apply(rows)), np.float64)
+        directions = dense(unit_rows(centred(scaled)))
+        cosines = np.sort(run(lambda: directions @ directions.T), axis=1)
+        nearest: Dense = cosines[:, -_NEAREST - 1 : -1].mean(axis=1)  # The last is the row's own.
+        return nearest
+
+    by_chance = correlations(shuffled_along(X, axis=0))
+    excess = np.median(correlations(X)) - np.median(by_chance)
+    return bool(excess > _DEVIATIONS_BEYOND_CHANCE * by_chance.std())
 
 
 def _lie_in_a_subspace(X: Matrix) -> bool:
