@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 from tests.planted import documents, fitted, subspaces
+from tests.references.data import with_random_gaps
 
 from subspan._select.junk import _upper_group
 from subspan.datasets import make_subspaces
@@ -65,6 +66,16 @@ def test_the_screen_can_be_turned_off():
 def test_a_subspace_that_nearly_fills_the_space_is_no_junk(seed, noise):
     X, _ = make_subspaces([54, 150], 7, dim=[5, 2], noise=noise, random_state=seed)
     assert fitted(X, 2, outliers=True).labels_.min() == 0
+
+
+@pytest.mark.parametrize("seed", [1, 3, 4])
+def test_loose_clusters_among_many_features_are_no_junk(data, seed):
+    if not data.fields():
+        pytest.skip("SUBSPAN_DATA has no folder named fields")
+    cells = data.load("fields/sc_ting")[0]
+    kept = np.random.default_rng(seed).random(cells.shape[1]) < 0.9
+    for X in cells[:, kept], with_random_gaps(cells, 0.1, seed):
+        assert fitted(X, 7, outliers=True).labels_.min() == 0
 
 
 def test_scores_that_differ_by_rounding_show_no_junk():
