@@ -20,7 +20,6 @@ from bench.measure import (
     timed,
 )
 from bench.report import header, rounded, row, run_parts
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 from tests.references import data
 

@@ -21,7 +21,7 @@ SPARSE = block_diag(list(map(csr_array, np.split(X[:, :10], 15))), "csr")
 
 
 def start_client():
-    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
         yield client
 
