@@ -127,6 +127,13 @@ def test_absent_samples_do_better_than_means(views):
         assert accuracy(fit([store(X) for X in gappy]), model.labels_) > 0.99
 
 
+def test_groups_with_no_view_in_common_are_named():
+    first, second = (X.copy() for X in VIEWS[:2])
+    first[:90], second[90:] = np.nan, np.nan
+    with pytest.warns(UserWarning, match="2 groups.*no observed view"):
+        fit([first, second])
+
+
 @pytest.mark.parametrize("store", [np.array, sparse.csr_array, np.ma.masked_invalid])
 def test_gaps_within_views(store):
     rng, whole = np.random.default_rng(0), [*VIEWS[:2], VIEWS[2].toarray()]

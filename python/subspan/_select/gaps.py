@@ -9,6 +9,7 @@ from subspan import _core
 from subspan._data.arrays import dense, row_lengths
 from subspan._data.completion import FAR_SCORE, Completion, without_gaps
 from subspan._data.gaussians import Gaussian, as_gaussians
+from subspan._data.overlap import warn_of_separate_groups
 from subspan._data.preparation import SHARED_AXES, Preparation, Preparer
 from subspan._data.samples import Samples, hashes_with_gaps, map_blocks, read
 from subspan._data.scaling import ScalingName
@@ -66,6 +67,10 @@ def fit_completion(
     rows = read(X, np.sort(chosen))[np.argsort(np.argsort(chosen))]
     standardizer = fit_standardizer(X, rows, counts < n)
     scores = standardizer.scores(rows)
+    if len(standardizer.columns):  # A feature that is constant ties no rows together.
+        warn_of_separate_groups(~np.isnan(scores), "feature")
+    elif 2 * _gap_counts(rows, axis=1).max() >= d:  # With fewer gaps, any two rows overlap.
+        warn_of_separate_groups(~np.isnan(dense(rows)), "feature")
     scores = scores[np.fmax.reduce(np.abs(scores), axis=1, initial=np.nan) < FAR_SCORE]
     if scores.size == 0:
         return Completion(standardizer, (), np.zeros(0), unseen)
@@ -99,11 +104,12 @@ def doubtful_rows(X: Stored, whole: Stored, completion: Completion) -> Flags:
     return doubts > max(constants.DOUBT_RATIO * usual, constants.LEAST_DOUBT)
 
 
-def _gap_counts(rows: Matrix) -> Integers:
+def _gap_counts(rows: Matrix, axis: int = 0) -> Integers:
     if isinstance(rows, np.ndarray):
-        counts: Integers = np.isnan(rows).sum(axis=0)
+        counts: Integers = np.isnan(rows).sum(axis=axis)
         return counts
-    return np.bincount(rows.indices[np.isnan(rows.data)], minlength=rows.shape[1])
+    places = rows.tocoo().row if axis else rows.indices
+    return np.bincount(places[np.isnan(rows.data)], minlength=rows.shape[1 - axis])
 
 
 class _Mixture(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subspan._data.arrays import dense, unit_rows
+from subspan._data.overlap import warn_of_separate_groups
 from subspan._data.scaling import ScalingName
 from subspan._fit.request import open_request
 from subspan._hashes import HashIndex
@@ -57,6 +58,9 @@ class Joiner:
             index: source_of(views.items[index], found.preparer.samples.X, views.n_samples)
             for index, found in members.items()
         }
+        are_present = [source.rows >= 0 for source in sources.values()]
+        if are_present:
+            warn_of_separate_groups(np.column_stack(are_present), "view")
         maps = {index: fit_view_map(found, scalings[index]) for index, found in members.items()}
         self._maps = {index: view_map for index, view_map in maps.items() if view_map}
         if not self._maps:
