@@ -133,6 +133,34 @@ def test_a_feature_that_one_row_has_is_filled_with_its_value():
     assert_array_equal(fitted(gaps).impute(gaps[:5])[:, -1], 0.25)
 
 
+@pytest.mark.parametrize(
+    "whole", [np.c_[WHOLE, np.ones(500)], documents(500)[0].toarray()], ids=["dense", "counts"]
+)
+@pytest.mark.parametrize("container", [np.array, csr_array])
+def test_groups_with_no_feature_in_common_are_named(whole, container):
+    gaps, half = whole.astype(float), whole.shape[1] // 2
+    gaps[:200, :half] = gaps[200:, half:] = np.nan
+    gaps[200:, -1] = 1 if whole[:, -1].all() else np.nan
+    with pytest.warns(UserWarning, match="2 groups.*no observed feature") as caught:
+        fitted(container(gaps))
+    assert Path(caught[0].filename).name == "planted.py"
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_chain_of_overlaps_joins_the_rows():
+    start = np.arange(500)[:, None] % 21
+    is_seen = (start <= np.arange(30)) & (np.arange(30) < start + 10)
+    fitted(np.vstack([np.where(is_seen, WHOLE, np.nan), np.full(30, np.nan)]))
+
+
+def test_a_block_of_gaps_in_smooth_rows_is_filled_better_than_by_means(data):
+    digits = data.load("usps1000")[0]
+    gaps = digits.astype(float)
+    gaps[np.random.default_rng(0).random(1000) < 0.3, :102] = np.nan
+    means = np.broadcast_to(np.nanmean(gaps, axis=0), gaps.shape)
+    assert error(fitted(gaps, 10).impute(gaps), digits, gaps) < 0.9 * error(means, digits, gaps)
+
+
 def test_a_few_huge_entries_harm_no_other_row():
     gaps = X.copy()
     gaps[:5, 3] = 1e200

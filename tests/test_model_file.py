@@ -12,6 +12,7 @@ from tests.planted import documents, fitted, subspaces
 from tests.references.data import with_random_gaps
 
 from subspan import SubspaceModel
+from subspan._model.storage import FORMAT_VERSION
 
 X, _ = subspaces(200, 12)
 CALLS = "predict", "predict_proba", "transform", "score_samples", "impute"
@@ -53,9 +54,10 @@ def test_a_model_comes_back_whole(samples, options, tmp_path):
     assert os.listdir(tmp_path) == ["any name"]
 
 
-def test_a_file_of_version_1_gives_the_answers_that_it_gave_when_it_was_written():
-    model = SubspaceModel.load(FILES / "model_v1.npz")
-    with np.load(FILES / "model_v1_answers.npz") as expected:
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_file_gives_the_answers_that_it_gave_when_it_was_written(version):
+    model = SubspaceModel.load(FILES / f"model_v{version}.npz")
+    with np.load(FILES / f"model_v{version}_answers.npz") as expected:
         rows = pd.DataFrame(expected["rows"], columns=model.feature_names_in_)
         for name in CALLS:
             assert_allclose(getattr(model, name)(rows), expected[name], rtol=1e-3, atol=1e-4)
@@ -90,8 +92,8 @@ def test_a_save_keeps_a_link_and_the_permissions(small, path):
 
 
 def test_a_newer_version_is_named(path):
-    np.savez(path, subspan_format=2)
-    with pytest.raises(ValueError, match=r"format version 2.*Upgrade"):
+    np.savez(path, subspan_format=99)
+    with pytest.raises(ValueError, match=r"format version 99.*Upgrade"):
         SubspaceModel.load(path)
 
 

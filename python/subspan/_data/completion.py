@@ -12,11 +12,12 @@ from scipy.special import softmax
 
 from subspan import _core
 from subspan._data.arrays import dense, entries, evenly, for_core, take_columns
+from subspan._data.damping import DAMPING, complete_damped
 from subspan._data.gaussians import Gaussian, absorb
 from subspan._data.samples import map_blocks, read
 from subspan._runtime.memory import require_memory
 from subspan._runtime.threads import run
-from subspan._types import Dense, Integers, Matrix, Stored
+from subspan._types import Dense, Integers, Matrix, Sparse, Stored
 
 # In deviations. An entry beyond this says no more about the others than one at it.
 _LARGEST_SCORE = 1e4
@@ -105,27 +106,21 @@ class Completion:
         The rows that each was fitted to.
     unseen : ndarray
         The features in which the fit had nothing but gaps.
+    damping : float
+        See `complete_damped`. Only `impute` is damped.
     """
 
     standardizer: Standardizer
     gaussians: tuple[Gaussian, ...]
     counts: Dense
     unseen: Integers
+    damping: float = DAMPING
 
     def impute(self, X: Stored) -> Matrix:
         """A copy of X with its gaps filled. A row that is all gaps gets the features' centres."""
         if isinstance(X, np.ndarray):
             return self._of_dense(X, for_clustering=False)
-        copy = X.copy()
-
-        def gaps_of(block: Matrix, _: slice) -> Dense:
-            rows = dense(block)
-            return dense(self._of_dense(rows, for_clustering=False))[np.isnan(rows)]
-
-        if len(self.standardizer.columns):
-            found = map_blocks(gaps_of, X, np.arange(X.shape[0]), "Filling")
-            copy.data[np.isnan(copy.data)] = np.concatenate(found)
-        return without_gaps(copy)
+        return self._of_sparse(X, for_clustering=False)
 
     def fill(self, X: Stored) -> Stored:
         """X as it is clustered: a row that is all gaps is empty, and so is an unseen feature."""
@@ -133,7 +128,7 @@ class Completion:
             return X
         if isinstance(X, np.ndarray):
             return self._of_dense(X, for_clustering=True)
-        filled = csr_array(self.impute(X))
+        filled = csr_array(self._of_sparse(X, for_clustering=True))
         is_blank = np.bincount(X.tocoo().row[np.isnan(X.data)], minlength=X.shape[0]) == X.shape[1]
         filled.data[np.repeat(is_blank, np.diff(filled.indptr))] = 0
         filled.data[np.isin(filled.indices, self.unseen)] = 0
@@ -165,6 +160,18 @@ class Completion:
         )
         return replace(self, gaussians=gaussians, counts=counts)
 
+    def _of_sparse(self, X: Sparse, for_clustering: bool) -> Matrix:
+        copy = X.copy()
+
+        def gaps_of(block: Matrix, _: slice) -> Dense:
+            rows = dense(block)
+            return self._of_dense(rows, for_clustering)[np.isnan(rows)]
+
+        if len(self.standardizer.columns):
+            found = map_blocks(gaps_of, X, np.arange(X.shape[0]), "Filling")
+            copy.data[np.isnan(copy.data)] = np.concatenate(found)
+        return without_gaps(copy)
+
     def _of_dense(self, X: Stored, for_clustering: bool) -> Dense:
         dtype = imputed_type(X)
         require_memory(dtype.itemsize * X.size, "A filled copy of X", X.shape[0], "Pass fewer.")
@@ -176,18 +183,24 @@ class Completion:
             is_gap = np.isnan(rows)
             some = np.flatnonzero(is_gap.any(axis=1))
             if len(some):
-                rows[some] = np.where(is_gap[some], self._guesses(rows[some]), rows[some])
+                guesses = self._guesses(rows[some], for_clustering)
+                rows[some] = np.where(is_gap[some], guesses, rows[some])
             if for_clustering:
                 rows[is_gap.all(axis=1)], rows[:, self.unseen] = 0, 0
 
         map_blocks(on_block, X, np.arange(X.shape[0]), "Filling")
         return filled
 
-    def _guesses(self, rows: Dense) -> Dense:
+    def _guesses(self, rows: Dense, for_clustering: bool) -> Dense:
         scores = self.standardizer.scores(rows)
         is_blank = np.isnan(scores).all(axis=1)
         if self.gaussians:
-            scores = run(lambda: _core.complete(scores, self.gaussians, self._parts_of(scores)))
+            # A damped fill is nearer to the truth, but it takes the row off its cluster's subspace.
+            parts = self._parts_of(scores)
+            if for_clustering:
+                scores = run(lambda: _core.complete(scores, self.gaussians, parts))
+            else:
+                scores = complete_damped(scores, self.gaussians, parts, self.damping)
         scores[is_blank] = 0
         return self.standardizer.rows(scores, like=rows)
 

@@ -27,7 +27,7 @@ from subspan._types import Dense
 
 # A change to the arrays or to their meaning raises this, and adds a migration to `load_model`.
 # tests/files keeps a file of each version with the answers that it gave.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 type _Arrays = dict[str, Any]
 
@@ -67,7 +67,7 @@ def load_model(path: str | os.PathLike[str]) -> Saved:
                 reader = _Reader(archive)
                 version = reader.integer("subspan_format", least=1)
                 if version <= FORMAT_VERSION:
-                    return _from_arrays(reader)
+                    return _from_arrays(reader, version)
         except _DAMAGE as error:
             raise ValueError(
                 f"{os.fspath(path)} is damaged, or is no file of SubspaceModel.save: {error}"
@@ -117,6 +117,7 @@ def _to_arrays(saved: Saved) -> _Arrays:
         "takes_roots": scores.takes_roots,
         "is_non_negative": scores.is_non_negative,
         **_gaussian_arrays("fill", completion.gaussians, completion.counts, sum(scores.scales > 0)),
+        "fill_damping": completion.damping,
         "unseen_columns": completion.unseen.astype(np.int32),
     }
 
@@ -190,7 +191,7 @@ class _Reader:
         return tuple(map(Gaussian, centres, loadings[:-1], noises, strict=True)), counts
 
 
-def _from_arrays(read: _Reader) -> Saved:
+def _from_arrays(read: _Reader, version: int) -> Saved:
     d, k = read.integer("n_features", least=1), read.integer("n_clusters", least=1)
     space = _read_space(read, d)
     gaussians, counts = read.gaussians("part", space.frame.axes.shape[1])
@@ -221,7 +222,8 @@ def _from_arrays(read: _Reader) -> Saved:
         read.flag("is_non_negative"),
     )
     fills = read.gaussians("fill", int(np.sum(scores.scales > 0)))
-    completion = Completion(scores, *fills, read.columns("unseen_columns", d))
+    damping = float(read.numbers("fill_damping", least=0)) if version > 1 else 0.0
+    completion = Completion(scores, *fills, read.columns("unseen_columns", d), damping)
     names = read.array("feature_names", "U", d) if read.optional("feature_names", "U", d) else None
     return Saved(Compact(model, completion), d, None if names is None else names.astype(object))
 
