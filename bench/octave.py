@@ -42,7 +42,7 @@ def run_octave(folder, call, matrices):
     with tempfile.TemporaryDirectory() as work:
         savemat(Path(work) / "in.mat", {"all": cells, "folder": str(folder.resolve())})
         subprocess.run(["octave-cli", "--eval", script], cwd=work, check=True, capture_output=True)
-        result = loadmat(Path(work) / "out.mat")
+        result = loadmat(Path(work) / "out.mat", spmatrix=False)
     return result["seconds"].item(), [C[: C.shape[1]].T for C in result["all"].ravel()]
 
 
