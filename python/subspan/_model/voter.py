@@ -102,7 +102,8 @@ class _FlatLinks:
         for flat, (members, index) in enumerate(zip(self._members, self._indexes, strict=True)):
             places = np.nonzero((likeliest == flat) & (chances >= _LEAST_CHANCE))
             if len(places[0]):
-                nearest[places] = members[index.query(rows[places[0]], 1).indices[:, 0]]
+                asking: Integers = places[0]
+                nearest[places] = members[index.query(rows[asking], 1).indices[:, 0]]
         places = np.nonzero(chances >= _LEAST_CHANCE)
         return csr_array((chances[places], (places[0], nearest[places])), (len(logs), self._n))
 
