@@ -73,6 +73,8 @@ class Trial:
     ) -> None:
         self.workspace, self.n_clusters = workspace, n_clusters
         self._profile, self._self_loops = profile, request.self_loops
+        # An estimated number of clusters has counted the fragments too.
+        self._fullness = constants.SCORE_FULLNESS if request.n_clusters else 0.0
         self.size = trial_size(len(workspace.preparer.members), request, n_clusters)
         self.outcomes: list[Outcome] = []
         self.errors: list[Exception] = []
@@ -173,7 +175,6 @@ class Trial:
             + constants.SCORE_AGREEMENT * agreement
             + constants.SCORE_SEPARATION * apart
             + constants.SCORE_ROUNDNESS * np.array([o.is_round for o in outcomes])
-            + constants.SCORE_FULLNESS
-            * np.minimum(least * self.n_clusters / constants.FULL_SHARE, 1)
+            + self._fullness * np.minimum(least * self.n_clusters / constants.FULL_SHARE, 1)
         )
         return Scores(agreement, votes, consensus, total)
