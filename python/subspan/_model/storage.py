@@ -27,7 +27,7 @@ from subspan._types import Dense
 
 # A change to the arrays or to their meaning raises this, and adds a migration to `load_model`.
 # tests/files keeps a file of each version with the answers that it gave.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 
 type _Arrays = dict[str, Any]
 
@@ -67,7 +67,7 @@ def load_model(path: str | os.PathLike[str]) -> Saved:
                 reader = _Reader(archive)
                 version = reader.integer("subspan_format", least=1)
                 if version <= FORMAT_VERSION:
-                    return _from_arrays(reader, version)
+                    return _from_arrays(reader)
         except _DAMAGE as error:
             raise ValueError(
                 f"{os.fspath(path)} is damaged, or is no file of SubspaceModel.save: {error}"
@@ -191,7 +191,7 @@ class _Reader:
         return tuple(map(Gaussian, centres, loadings[:-1], noises, strict=True)), counts
 
 
-def _from_arrays(read: _Reader, version: int) -> Saved:
+def _from_arrays(read: _Reader) -> Saved:
     d, k = read.integer("n_features", least=1), read.integer("n_clusters", least=1)
     space = _read_space(read, d)
     gaussians, counts = read.gaussians("part", space.frame.axes.shape[1])
@@ -222,7 +222,7 @@ def _from_arrays(read: _Reader, version: int) -> Saved:
         read.flag("is_non_negative"),
     )
     fills = read.gaussians("fill", int(np.sum(scores.scales > 0)))
-    damping = float(read.numbers("fill_damping", least=0)) if version > 1 else 0.0
+    damping = float(read.numbers("fill_damping", least=0))
     completion = Completion(scores, *fills, read.columns("unseen_columns", d), damping)
     names = read.array("feature_names", "U", d) if read.optional("feature_names", "U", d) else None
     return Saved(Compact(model, completion), d, None if names is None else names.astype(object))
