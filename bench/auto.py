@@ -1,6 +1,6 @@
 """The default on faces, digits, motion and small problems.
 
-python -m bench.auto [table] [motion] [crossing] [speed] [answers]
+python -m bench.auto [table] [motion] [crossing] [noisy] [speed] [answers]
 
 Each kind of subset or synthetic data has six random problems, and half of the subsets are
 unbalanced. `SpectralClustering` uses 6 neighbours.
@@ -102,6 +102,17 @@ def crossing():
         row(name, *rounded(np.mean(scores, axis=0)))
 
 
+def noisy():
+    """Ten draws of five linear subspaces of 4 dimensions, with 60 unit rows in each."""
+    columns = "Features", "Length of the noise", "subspan", "LSR + SM", "SSC"
+    header("Noisy subspaces: accuracy in %", *columns)
+    methods = {}, {"representation": "lsr", "affinity": "sm"}, {"representation": "ssc"}
+    for width, noise in (10, 0.3), (15, 0.5), (30, 0.7), (150, 1.5):
+        draws = [make_subspaces(300, width, noise=noise, random_state=s) for s in range(100, 110)]
+        scores = [[accuracy(y, fit(X, y, **m).labels_) for m in methods] for X, y in draws]
+        row(width, noise, *rounded(np.mean(scores, axis=0)))
+
+
 def speed():
     X, y = load("yaleb")
     header("Whole fits on yaleb", "Method", "Time", "Accuracy, %", "Ratio")
@@ -150,4 +161,4 @@ def answers():
 
 
 if __name__ == "__main__":
-    run_parts(table, motion, crossing, speed, answers)
+    run_parts(table, motion, crossing, noisy, speed, answers)

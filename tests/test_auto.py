@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs, make_moons
 from sklearn.metrics import pairwise_distances_argmin
+from tests.planted import accuracy
 
 from subspan import SubspaceClustering
 from subspan.affinity import IPM, SNN, SSM
@@ -124,3 +125,20 @@ def test_snn_follows_its_definition(positive):
     ties /= np.linalg.norm(ties, axis=1, keepdims=True)
     expected = SSM(4, norm="l1").build((ties @ ties.T) ** 2).toarray()
     assert_allclose(SNN(6, 4, positive).build(coef).toarray(), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize(("n_features", "noise"), [(15, 0.5), (30, 0.7)])
+def test_noisy_linear_subspaces_do_as_well_as_plain_least_squares(n_features, noise):
+    losses = []
+    for seed in range(4):
+        X, y = make_subspaces(300, n_features, noise=noise, random_state=seed)
+        losses.append(accuracy(X, y, representation="lsr", affinity="sm") - accuracy(X, y))
+    assert np.mean(losses) <= 0.02
+
+
+@pytest.mark.parametrize("n_clusters", [2, 4])
+@pytest.mark.parametrize("seed", range(4))
+def test_blobs_that_mirror_each_other_are_not_taken_for_lines(n_clusters, seed):
+    centres = np.r_[np.eye(n_clusters // 2, 6), -np.eye(n_clusters // 2, 6)]
+    X, y = make_blobs(40 * n_clusters, centers=4 * centres, random_state=seed)
+    assert accuracy(X, y) >= 0.97

@@ -70,3 +70,8 @@ def by_first_appearance(labels: Integers) -> Integers:
     numbers = np.full(largest + 2, -1, np.int32)
     numbers[in_order] = np.arange(len(in_order))
     return numbers[labels]
+
+
+def are_same_clusters(first: Integers, second: Integers) -> bool:
+    """Whether two labellings differ only in their numbering."""
+    return np.array_equal(by_first_appearance(first), by_first_appearance(second))

@@ -82,6 +82,14 @@ class Candidates:
         """Noisy linear subspaces, in which x and −x belong together."""
         return self._families([(self._profile.directions(), _lsr(1.0), self._signed)])
 
+    def noisy(self) -> list[Family]:
+        """The same fit, with graphs that span much of a cluster and so average its noise out."""
+        reach = min(self._size // self._n_clusters, constants.MOST_NOISY_TIES)
+        endings: list[_Ending] = [
+            (_SSM(max(reach // part, 2), norm="l1"), _SPECTRAL) for part in (4, 2, 1)
+        ]
+        return self._families([(self._profile.directions(), _lsr(1.0), endings)])
+
     def local(self) -> list[Family]:
         """Curved and compact clusters, under each scaling that suits the data."""
         profile, k = self._profile, self._n_clusters

@@ -68,6 +68,9 @@ JUNK_F_SCORE = 0.8
 # Shuffling junk raises its remoteness by less than TIGHT_TOLERANCE. LOOSE_TOLERANCE applies if its
 # distances to its neighbours are more alike than those of SAMENESS_QUANTILE of the other rows.
 TIGHT_TOLERANCE, LOOSE_TOLERANCE, SAMENESS_QUANTILE = 0.04, 0.15, 0.9
+# Suspects are no junk if their correlations exceed chance by this many deviations. Junk with some
+# real rows among it reaches 8, and the loose clusters of cells mostly exceed 20.
+DEVIATIONS_BEYOND_CHANCE = 10
 
 # The candidates.
 
@@ -81,6 +84,16 @@ DETAIL_AXES = 400
 MOST_EIGENVECTORS = 64
 # A row is unusual if its leverage is this many times the median. Such rows may be small clusters.
 HIGH_LEVERAGE = 10
+
+# Symmetric data.
+
+# Rows are symmetric about the origin if this share of them point away from their most parallel row,
+# and the cubes of their cosines sum to less than this many deviations.
+LEAST_OPPOSED_SHARE, MOST_SKEW = 0.35, 3.0
+# A signed fit can then win only if it has this agreement with fits of half the rows.
+LEAST_SIGNED_STEADINESS = 0.25
+# The widest graph for noise has a cluster's size of ties for each node, but no more than this.
+MOST_NOISY_TIES = 120
 
 # Flats that cross.
 

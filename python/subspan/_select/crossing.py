@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subspan._data.labels import by_first_appearance
+from subspan._data.labels import are_same_clusters
 from subspan._fit.flats import MOST_FEATURES, FlatSearch, Found, rows_to_search
 from subspan._fit.recipe import Cut, Recipe
 from subspan._fit.request import Request
@@ -43,7 +43,7 @@ class ClearFlats(NamedTuple):
         """Whether they should replace other labels of the trial's rows."""
         theirs = np.empty(len(self.nodes), np.int32)
         theirs[self.nodes.of_subset] = labels
-        if np.array_equal(by_first_appearance(theirs), by_first_appearance(self.found.labels)):
+        if are_same_clusters(theirs, self.found.labels):
             return False
         is_strict = are_separate or bool(np.bincount(theirs).min() <= self._fewest_rows)
         lead = self.found.evidence - self.search.evidence_from(theirs)

@@ -29,8 +29,6 @@ _ROWS_TO_TEST = 128
 # With two rows for each feature, the least singular value of noise is near 1 − √½ of the typical
 # one. Rows whose least is below _THIN times that of shuffled rows lie in a subspace.
 _ROWS_PER_FEATURE, _THIN = 2, 0.2
-# Junk with some real rows among it reaches 8, and the loose clusters of cells mostly exceed 20.
-_DEVIATIONS_BEYOND_CHANCE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,7 +233,7 @@ def _vary_together(locator: Locator, X: Matrix) -> bool:
 
     by_chance = correlations(shuffled_along(X, axis=0))
     excess = np.median(correlations(X)) - np.median(by_chance)
-    return bool(excess > _DEVIATIONS_BEYOND_CHANCE * by_chance.std())
+    return bool(excess > constants.DEVIATIONS_BEYOND_CHANCE * by_chance.std())
 
 
 def _lie_in_a_subspace(X: Matrix) -> bool:

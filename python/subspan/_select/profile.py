@@ -102,6 +102,16 @@ class Profile:
         is_much = np.sum(residuals**2) > constants.LEAST_CORRUPTED_SHARE * np.sum(rows**2)
         return bool(is_much and np.median(medians) < constants.MOST_CORRUPTED_MEDIAN)
 
+    def is_symmetric(self) -> bool:
+        """Whether x and −x are about equally likely, as in a linear subspace but few real sets."""
+        rows = self._preparer.stage_rows(self.directions(), self._rows.shape[0])
+        cosines = dense(run(lambda: rows @ rows.T), np.float64)
+        np.fill_diagonal(cosines, 0)
+        opposed = np.mean(cosines.min(axis=1) + cosines.max(axis=1) < 0)
+        cubes = cosines * cosines * cosines
+        is_even = cubes.sum() < constants.MOST_SKEW * np.sqrt(2 * np.sum(cubes * cubes))
+        return bool(opposed >= constants.LEAST_OPPOSED_SHARE and is_even)
+
     def axes(self, count: int) -> int | None:
         """A projection to this many axes, or none if the rows have no more features."""
         return count if count < self.n_features else None

@@ -16,6 +16,7 @@ from subspan._select.candidates import SCOUTS, Candidates, Family
 from subspan._select.criteria import contrast, is_apart
 from subspan._select.crossing import clear_flats
 from subspan._select.profile import Profile, has_unusual_rows
+from subspan._select.symmetric import better_signed_outcome
 from subspan._select.trial import Outcome, Trial
 from subspan._table import Table
 from subspan._types import Dense, Integers
@@ -43,12 +44,13 @@ def choose(
     if request.representation is None and request.cuts == (Cut.FLAT,):
         trial.run(candidates.flat(profile.flat_axes or constants.MOST_FLAT_AXES))
         totals = trial.scores().total
-    elif request.representation is None:
-        totals = _search_all(trial, candidates, profile)
-        totals = _with_flats(trial, request, profile, totals)
-    else:
+    elif request.representation is not None:
         own = request.plain_recipe(request.representation)
         totals = _search_graphs(trial, candidates, own, profile.is_thin(n_clusters))
+    elif (plain := _search_plain(trial, candidates)) is not None:
+        totals = plain
+    else:
+        totals = _with_subspaces(trial, request, profile, _search_all(trial, candidates, profile))
     scores = trial.scores()
     # An earlier candidate wins ties, so rounding does not choose between equal ones.
     ranking = np.argsort(-totals.round(6), kind="stable").tolist()
@@ -78,8 +80,8 @@ def credible_families(trial: Trial) -> list[Family]:
     return list({id(trial.outcomes[i].family): trial.outcomes[i].family for i in heavy}.values())
 
 
-def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense:
-    """Try what is worth trying, and return the score of each outcome."""
+def _search_plain(trial: Trial, candidates: Candidates) -> Dense | None:
+    """The score of each outcome, if the first linear fits leave no doubt."""
     trial.run(candidates.planted(), SCOUTS)
     planted = [*trial.outcomes]
     trial.run(candidates.exact())
@@ -87,9 +89,11 @@ def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense
         matches: Dense = trial.rand_indices()[-1]  # Any candidate with the same labels is as good.
         return matches
     trial.outcomes = planted  # Unless it separates the clusters exactly, that fit is noise.
-    if planted and all(o.separation >= constants.SETTLED_SEPARATION for o in planted):
-        return trial.scores().total
+    return trial.scores().total if planted and all(map(_is_settled, planted)) else None
 
+
+def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense:
+    """Try what else is worth trying, and return the score of each outcome."""
     trial.run(candidates.local() + candidates.motion() + candidates.linear(), SCOUTS)
     is_unclear = trial.scores().agreement.max() < constants.MOST_CORRUPTED_AGREEMENT
     is_affordable = trial.size * profile.n_features <= constants.MOST_ROBUST_ENTRIES
@@ -118,20 +122,28 @@ def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense
     return totals
 
 
-def _with_flats(trial: Trial, request: Request, profile: Profile, totals: Dense) -> Dense:
-    """Rank clear flats first, if they explain the rows better than the winner's clusters do.
-
-    The other candidates cannot see flats that cross, so their votes are not counted.
-    """
+def _with_subspaces(trial: Trial, request: Request, profile: Profile, totals: Dense) -> Dense:
+    """Rank first the subspaces that most candidates cannot see, and so would vote down."""
     winner, k = trial.outcomes[int(totals.argmax())], trial.n_clusters
-    is_settled = winner.separation >= constants.SETTLED_SEPARATION
-    if is_settled and not winner.recipe.representation.is_local():
+    if _is_settled(winner) and not winner.recipe.representation.is_local():
         return totals
+    if signed := better_signed_outcome(trial, request, profile, winner):
+        winner, totals = signed, _ranked_first(trial, signed, totals)
     clear = clear_flats(trial.workspace, request, profile, trial.size, k, k)
-    if clear is None or not clear.improve_on(winner.labels, is_settled):
-        return totals
-    trial.run([[clear.recipe]])
-    return np.append(totals, [totals.max() + 1] * (len(trial.outcomes) - len(totals)))
+    if clear and clear.improve_on(winner.labels, _is_settled(winner)):
+        totals = _ranked_first(trial, trial.outcome(clear.recipe, [clear.recipe]), totals)
+    return totals
+
+
+def _is_settled(outcome: Outcome) -> bool:
+    return outcome.separation >= constants.SETTLED_SEPARATION
+
+
+def _ranked_first(trial: Trial, best: Outcome, totals: Dense) -> Dense:
+    """Add an outcome to the trial, in place of any with its recipe, and return the new scores."""
+    others = [i for i, outcome in enumerate(trial.outcomes) if outcome.recipe != best.recipe]
+    trial.outcomes = [*(trial.outcomes[i] for i in others), best]
+    return np.append(totals[others], totals.max() + 1)
 
 
 def _scores_by_detail(trial: Trial, families: list[Family], must_agree: bool) -> Dense | None:

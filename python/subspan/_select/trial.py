@@ -103,14 +103,15 @@ class Trial:
         family, outcomes = task[0], []
         for recipe in task[1]:
             try:
-                outcomes.append(self._outcome(recipe, family))
+                outcomes.append(self.outcome(recipe, family))
             except CancelledError:
                 raise
             except Exception as error:  # A caller's own stage may raise anything.
                 self.errors.append(error)
         return outcomes
 
-    def _outcome(self, recipe: Recipe, family: Family) -> Outcome:
+    def outcome(self, recipe: Recipe, family: Family) -> Outcome:
+        """Try one recipe, without adding it to `outcomes`."""
         labeller = self.workspace.labeller(recipe, self.size, self.n_clusters, self._self_loops)
         labels, graph = labeller.labels(recipe.effort, TRIAL_SEED), labeller.graph
         is_position = recipe.cut is Cut.COMPACT and not recipe.preparation.normalize
