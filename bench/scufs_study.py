@@ -57,7 +57,15 @@ def figures():
 def features():
     title = "300 samples of 5 subspaces in 70 features, plus noise features; means of 3 seeds, in %"
     methods = [SCUFS(), SCUFS(100), SCUFS(10), LSR(), LSR(3.0)]
-    header(title, "Noise features", "Their size", "Score's AUC", *methods, "LSR() on the selected")
+    header(
+        title,
+        "Noise features",
+        "Their size",
+        "Score's AUC",
+        *methods,
+        "LSR() on the selected",
+        '`"scufs"` alone',
+    )
     for count, size in NOISE_FEATURES:
         runs = []
         for seed in range(3):
@@ -67,6 +75,7 @@ def features():
             fits = [fit_with(X, y, method, SCUFS().default_affinity()) for method in methods]
             selector = fits[0].representation_
             fits.append(fit_with(selector.transform(X), y, LSR(), SCUFS().default_affinity()))
+            fits.append(fit(X, y, representation="scufs"))
             auc = roc_auc_score(np.arange(X.shape[1]) < 70, selector.feature_scores_)
             runs.append([100 * auc, *(accuracy(y, model.labels_) for model in fits)])
         row(count, size, *rounded(np.mean(runs, axis=0)))

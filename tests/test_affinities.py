@@ -165,3 +165,12 @@ def test_a_graph_is_the_same_among_many_unrelated_samples(affinity):
     padded = coef.copy()
     padded.resize(100_000, 100_000)  # So many rows are summed in a hash table.
     assert_array_equal(affinity.build(padded)[:200, :200].toarray(), affinity.build(coef).toarray())
+
+
+@pytest.mark.parametrize("kind", [SVDM, IPM])
+def test_negative_cosines_are_clipped_only_for_non_negative_samples(kind):
+    coef, X = np.random.default_rng(0).normal(size=(2, 30, 30))
+    clipped, whole = (kind(clip=flag).build(coef) for flag in (True, False))
+    assert not np.allclose(clipped, whole)
+    assert_allclose(kind(clip="auto").build(coef, np.abs(X)), clipped)
+    assert_allclose(kind(clip="auto").build(coef, X), whole)

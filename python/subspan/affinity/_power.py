@@ -21,13 +21,13 @@ _NEIGHBORS = 50
 
 class _PowerAffinity(Affinity):
     top_k: int | None
-    clip: bool
+    clip: bool | Literal["auto"]
     n_neighbors: int | Literal["auto"] | None
 
     _rules: ClassVar[dict[str, Rule]] = {
         "alpha": POSITIVE,
         "top_k": COUNT | NONE,
-        "clip": FLAG,
+        "clip": FLAG | AUTO,
         "n_neighbors": COUNT | AUTO | NONE,
     }
 
@@ -36,6 +36,11 @@ class _PowerAffinity(Affinity):
         if self.n_neighbors == "auto":
             return 0 if n <= _LARGEST_DENSE_GRAPH else int(self.top_k or _NEIGHBORS)
         return int(self.n_neighbors or 0)
+
+    def _clips(self, X: MatrixLike | None) -> bool:
+        if self.clip == "auto":
+            return X is not None and bool(entries(check_samples(X)).min(initial=0) >= 0)
+        return self.clip
 
     def _is_dense(self, n: int, sparse_coef: bool) -> bool:
         return self._neighbors(n) == 0
@@ -61,8 +66,9 @@ class SVDM(_PowerAffinity):
     side : {"u", "v"}, default "u"
         "v" takes V instead of U, which is the left side of ``coef_``. U places a sample by who uses
         it, so with sparse coefficients an unused sample gets no edges; V places it by what it uses.
-    clip : bool, default False
-        Counts negative cosines as zero instead of by their magnitude.
+    clip : bool or "auto", default False
+        Counts negative cosines as zero instead of by their magnitude. "auto" does so if X is given
+        and has no negative entry, since no sample is then the opposite of another.
     n_neighbors : int, "auto" or None, default "auto"
         Makes W sparse: SM of each sample's largest weights. "auto" keeps all weights up to 10,000
         samples, and `top_k` (or else 50) of them beyond.
@@ -80,7 +86,7 @@ class SVDM(_PowerAffinity):
         rank: int | Literal["auto"] | None = "auto",
         top_k: int | None = None,
         side: str = "u",
-        clip: bool = False,
+        clip: bool | Literal["auto"] = False,
         n_neighbors: int | Literal["auto"] | None = "auto",
     ) -> None:
         self.alpha = alpha
@@ -100,7 +106,7 @@ class SVDM(_PowerAffinity):
             rank = min(rank, max(coef.left.shape[1], 1))
         require_memory(48 * n * rank, f"SVDM at rank {rank:,}", n)
         found = _core.svdm(
-            coef, rank, self.side == "v", 2 * float(self.alpha), self.clip, self._neighbors(n)
+            coef, rank, self.side == "v", 2 * float(self.alpha), self._clips(X), self._neighbors(n)
         )
         if not found.converged:
             warnings.warn(
@@ -125,8 +131,9 @@ class IPM(_PowerAffinity):
     norm : {"cosine", "data"}, default "cosine"
         sᵢ is ``‖cᵢ‖``, which makes the ratio a cosine, or ``‖xᵢ‖``, as Fu et al. print it. The
         cosine is the default because it reaches their accuracy.
-    clip : bool, default False
-        Counts negative inner products as zero instead of by their magnitude.
+    clip : bool or "auto", default False
+        Counts negative inner products as zero instead of by their magnitude. "auto" is as in
+        `SVDM`.
     n_neighbors : int, "auto" or None, default "auto"
         Makes W sparse: SM of each sample's largest weights. "auto" keeps all weights up to 10,000
         samples, and `top_k` (or else 50) of them beyond.
@@ -139,7 +146,7 @@ class IPM(_PowerAffinity):
         alpha: float = 2.0,
         top_k: int | None = None,
         norm: str = "cosine",
-        clip: bool = False,
+        clip: bool | Literal["auto"] = False,
         n_neighbors: int | Literal["auto"] | None = "auto",
     ) -> None:
         self.alpha = alpha
@@ -153,7 +160,7 @@ class IPM(_PowerAffinity):
     ) -> Matrix:
         n = coef.shape[0]
         lengths = np.empty(0) if self.norm == "cosine" else self._data_lengths(X, n)
-        graph = _core.ipm(coef, lengths, self.alpha, self.clip, self._neighbors(n))
+        graph = _core.ipm(coef, lengths, self.alpha, self._clips(X), self._neighbors(n))
         if self.norm == "data" and not np.isfinite(entries(graph).max(initial=0)):
             raise ValueError(
                 "IPM's weights overflow with norm='data' on samples this short. Scale X up, "

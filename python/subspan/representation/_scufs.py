@@ -125,7 +125,7 @@ class SCUFS(SelectorMixin, Representation):
         self.tol = tol
 
     def default_affinity(self) -> Affinity:
-        return SVDM(alpha=1, side="v", clip=True, n_neighbors=8)
+        return SVDM(alpha=1, side="v", clip="auto", n_neighbors=8)
 
     def _check(self, n: int, d: int) -> None:
         super()._check(n, d)
