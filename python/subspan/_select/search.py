@@ -16,7 +16,7 @@ from subspan._select.candidates import SCOUTS, Candidates, Family
 from subspan._select.criteria import contrast, is_apart
 from subspan._select.crossing import clear_flats
 from subspan._select.profile import Profile, has_unusual_rows
-from subspan._select.symmetric import better_signed_outcome
+from subspan._select.symmetric import better_signed_trial
 from subspan._select.trial import Outcome, Trial
 from subspan._table import Table
 from subspan._types import Dense, Integers
@@ -52,8 +52,7 @@ def choose(
     else:
         totals = _with_subspaces(trial, request, profile, _search_all(trial, candidates, profile))
     scores = trial.scores()
-    # An earlier candidate wins ties, so rounding does not choose between equal ones.
-    ranking = np.argsort(-totals.round(6), kind="stable").tolist()
+    ranking = np.argsort(-totals.round(6), kind="stable").tolist()  # As in `Trial.best`.
     table = Table(
         trial.outcomes[i].recipe.parameters()
         | {
@@ -124,14 +123,16 @@ def _search_all(trial: Trial, candidates: Candidates, profile: Profile) -> Dense
 
 def _with_subspaces(trial: Trial, request: Request, profile: Profile, totals: Dense) -> Dense:
     """Rank first the subspaces that most candidates cannot see, and so would vote down."""
-    winner, k = trial.outcomes[int(totals.argmax())], trial.n_clusters
+    winner, k = trial.best(totals), trial.n_clusters
     if _is_settled(winner) and not winner.recipe.representation.is_local():
         return totals
-    if signed := better_signed_outcome(trial, request, profile, winner):
-        winner, totals = signed, _ranked_first(trial, signed, totals)
+    if signed := better_signed_trial(trial, request, profile, winner):
+        totals = _ranked_first(trial, totals, signed.outcomes, signed.scores().total)
+        winner = trial.best(totals)
     clear = clear_flats(trial.workspace, request, profile, trial.size, k, k)
     if clear and clear.improve_on(winner.labels, _is_settled(winner)):
-        totals = _ranked_first(trial, trial.outcome(clear.recipe, [clear.recipe]), totals)
+        flat = trial.outcome(clear.recipe, [clear.recipe])
+        totals = _ranked_first(trial, totals, [flat], np.zeros(1))
     return totals
 
 
@@ -139,11 +140,12 @@ def _is_settled(outcome: Outcome) -> bool:
     return outcome.separation >= constants.SETTLED_SEPARATION
 
 
-def _ranked_first(trial: Trial, best: Outcome, totals: Dense) -> Dense:
-    """Add an outcome to the trial, in place of any with its recipe, and return the new scores."""
-    others = [i for i, outcome in enumerate(trial.outcomes) if outcome.recipe != best.recipe]
-    trial.outcomes = [*(trial.outcomes[i] for i in others), best]
-    return np.append(totals[others], totals.max() + 1)
+def _ranked_first(trial: Trial, totals: Dense, added: list[Outcome], scores: Dense) -> Dense:
+    """Add outcomes to the trial, in place of any with their recipes, and return all scores."""
+    recipes = {outcome.recipe for outcome in added}
+    others = [i for i, outcome in enumerate(trial.outcomes) if outcome.recipe not in recipes]
+    trial.outcomes = [trial.outcomes[i] for i in others] + added
+    return np.append(totals[others], scores - scores.max() + totals.max() + 1)
 
 
 def _scores_by_detail(trial: Trial, families: list[Family], must_agree: bool) -> Dense | None:

@@ -19,10 +19,10 @@ from subspan._select.trial import Outcome, Trial
 from subspan._types import Integers
 
 
-def better_signed_outcome(
+def better_signed_trial(
     trial: Trial, request: Request, profile: Profile, winner: Outcome
-) -> Outcome | None:
-    """The best signed fit, if halves of the rows find its clusters again as well as the winner's.
+) -> Trial | None:
+    """The signed fits, if halves of the rows repeat the best of them as well as the winner.
 
     Two blobs about their mean are symmetric too. A signed fit takes them for one line, and its
     clusters are then an accident of the sample.
@@ -36,13 +36,13 @@ def better_signed_outcome(
     signed.run(candidates.planted() + candidates.noisy() + candidates.unequal() * is_unequal)
     if not signed.outcomes:
         return None
-    best = signed.outcomes[int(signed.scores().total.round(6).argmax())]
+    best = signed.best(signed.scores().total)
     if are_same_clusters(best.labels, winner.labels):
         return None
     steadiness = _steadiness(trial, request, profile, best)
     if steadiness < constants.LEAST_SIGNED_STEADINESS:
         return None
-    return best if steadiness >= _steadiness(trial, request, profile, winner) else None
+    return signed if steadiness >= _steadiness(trial, request, profile, winner) else None
 
 
 def _steadiness(trial: Trial, request: Request, profile: Profile, outcome: Outcome) -> float:

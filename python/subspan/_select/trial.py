@@ -125,6 +125,10 @@ class Trial:
             is_position and are_round(graph.nodes, labels),
         )
 
+    def best(self, totals: Dense) -> Outcome:
+        """An earlier candidate wins ties, so rounding does not choose between equal ones."""
+        return self.outcomes[int(totals.round(6).argmax())]
+
     def graph_and_labels(self, outcome: Outcome) -> tuple[Graph, Integers]:
         """An outcome's graph, and the labels of its nodes."""
         graph = self.workspace.graph(outcome.recipe, self.size, self.n_clusters)
