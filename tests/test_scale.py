@@ -26,7 +26,7 @@ before = peak_gigabytes()
 print(peak_gigabytes() - before)
 """
 TALL = "make_subspaces(16_000, 20, noise=0.05, random_state=0)[0]"  # n x n is 2 GB.
-SPARSE = "scipy.sparse.random_array(({}, {}), density={}, random_state=0, format='csr')"
+SPARSE = "scipy.sparse.random_array(({}, {}), density={}, rng=0, format='csr')"
 
 
 @pytest.mark.parametrize(
