@@ -84,6 +84,10 @@ if(SKBUILD)
   find_package(pybind11 CONFIG REQUIRED)
   file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${binding_sources})
+  # Each file would spend most of its time on the same templates of pybind11. blas.cpp stays apart,
+  # as it defines routines that Eigen declares with other types.
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_source_files_properties(cpp/bindings/blas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(_core PRIVATE subspan_core)
   install(TARGETS _core LIBRARY DESTINATION subspan)
 endif()
