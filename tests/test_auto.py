@@ -142,3 +142,11 @@ def test_blobs_that_mirror_each_other_are_not_taken_for_lines(n_clusters, seed):
     centres = np.r_[np.eye(n_clusters // 2, 6), -np.eye(n_clusters // 2, 6)]
     X, y = make_blobs(40 * n_clusters, centers=4 * centres, random_state=seed)
     assert accuracy(X, y) >= 0.97
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_two_spirals_are_not_divided_into_sectors(seed):
+    rng, y = np.random.default_rng(seed), np.arange(400) % 2
+    angles = 3 * np.pi * np.sqrt(np.linspace(0.05, 1, 400))
+    arms = np.c_[np.cos(angles), np.sin(angles)] * (angles * (2 * y - 1))[:, None]
+    assert accuracy(rng.normal(arms, 0.15), y) == 1

@@ -90,8 +90,11 @@ HIGH_LEVERAGE = 10
 # Rows are symmetric about the origin if this share of them point away from their most parallel row,
 # and the cubes of their cosines sum to less than this many deviations.
 LEAST_OPPOSED_SHARE, MOST_SKEW = 0.35, 3.0
-# A signed fit can then win only if it has this agreement with fits of half the rows.
-LEAST_SIGNED_STEADINESS = 0.25
+# With no more than MOST_FEATURES_OF_POSITIONS, a winner with this separation is not challenged.
+SEPARATION_OF_POSITIONS = 0.25
+# A signed fit can win only if it has this agreement with fits of half the rows, and if it
+# falls short of the winner's flatness by no more than this.
+LEAST_SIGNED_STEADINESS, MOST_SIGNED_FLATNESS_LOSS = 0.25, 0.015
 # The widest graph for noise has a cluster's size of ties for each node, but no more than this.
 MOST_NOISY_TIES = 120
 

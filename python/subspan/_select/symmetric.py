@@ -25,10 +25,15 @@ def better_signed_trial(
     """The signed fits, if halves of the rows repeat the best of them as well as the winner.
 
     Two blobs about their mean are symmetric too. A signed fit takes them for one line, and its
-    clusters are then an accident of the sample.
+    clusters are then an accident of the sample. Rings and spirals it divides steadily, but into
+    sectors that are less flat than the winner's clusters.
     """
     has_halves = trial.size >= constants.FEWEST_SEPARATE_NODES * trial.n_clusters
-    if request.local_only or not has_halves or not profile.is_symmetric():
+    is_decided = (
+        profile.n_features <= constants.MOST_FEATURES_OF_POSITIONS
+        and winner.separation >= constants.SEPARATION_OF_POSITIONS
+    )
+    if request.local_only or is_decided or not has_halves or not profile.is_symmetric():
         return None
     signed = Trial(trial.workspace, request, profile, trial.n_clusters)
     candidates = Candidates(profile, request, trial.n_clusters, trial.size)
@@ -37,7 +42,8 @@ def better_signed_trial(
     if not signed.outcomes:
         return None
     best = signed.best(signed.scores().total)
-    if are_same_clusters(best.labels, winner.labels):
+    is_less_flat = winner.flatness - best.flatness > constants.MOST_SIGNED_FLATNESS_LOSS
+    if is_less_flat or are_same_clusters(best.labels, winner.labels):
         return None
     steadiness = _steadiness(trial, request, profile, best)
     if steadiness < constants.LEAST_SIGNED_STEADINESS:
