@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import log_softmax
 from sklearn import datasets
 from sklearn.base import clone
+from sklearn.decomposition import PCA
 from tests.planted import fitted
 from tests.references import flats as slow
 from tests.references.flats import best_accuracy, crossing_flats
@@ -152,6 +153,13 @@ NO_FLATS = {
 @pytest.mark.parametrize("name", NO_FLATS)
 def test_other_data_is_not_taken_for_flats(name):
     assert fitted(*NO_FLATS[name]()).best_params_["cut"] != "flat"
+
+
+@pytest.mark.parametrize("left_out", range(3))
+def test_thin_cores_among_many_strays_are_no_flats(data, left_out):
+    X, y = data.load("fields/bulk_christensen")
+    rows = PCA(3, random_state=0).fit_transform(X[y != left_out].astype(float))
+    assert clustering_accuracy(y[y != left_out], fitted(rows, 2).labels_) >= 0.95
 
 
 def test_a_cluster_too_small_for_a_gaussian_is_kept():

@@ -11,7 +11,7 @@ namespace {
 constexpr Index kSteps = 30, kStepsAfterMerge = 2, kMostRounds = 40;
 // A seed has this many samples for each of a Gaussian's d + 1 moments along one feature.
 constexpr Index kSeedSize = 3;
-constexpr double kLeastGain = 0.01, kLeastCover = 0.75;
+constexpr double kLeastGain = 0.01;
 
 Matrix indicators(const Indices& labels) {
   Matrix weights = Matrix::Zero(labels.size(), labels.maxCoeff() + 1);
@@ -122,7 +122,7 @@ FoundFlats find_flats(const View& x, const FlatOptions& options) {
     const double gain = now.count() >= options.fewest ? now.evidence - best.evidence : 0;
     if (gain > 0) {
       best = now;
-      out.is_clear = clear == now.count() && now.weights.sum() >= kLeastCover * double(x.cols());
+      out.is_clear = clear == now.count();
     }
     // Most data has no flats, so a round that finds none counts twice.
     idle = gain >= kLeastGain && 2 * clear >= now.count() ? 0 : idle + 1 + (clear == 0);

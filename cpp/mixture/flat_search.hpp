@@ -23,7 +23,7 @@ struct FoundFlats {
   Indices labels;           // Each sample's likeliest flat, by the fit to the others, or −1.
   double evidence;          // As in `Memberships`.
   double certainty;         // The mean weight of that flat, from 0 for even weights to 1.
-  bool is_clear;            // Whether every flat is clear, and few samples are strays.
+  bool is_clear;            // Whether every flat is clear.
 };
 
 FoundFlats find_flats(const View& x, const FlatOptions& options);

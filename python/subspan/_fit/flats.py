@@ -89,7 +89,7 @@ class Found(NamedTuple):
     certainty : float
         The mean chance of such a row's likeliest flat, from 0 for even chances to 1.
     is_clear : bool
-        Whether every Gaussian is thin and straight, and few rows lie on none.
+        Whether every Gaussian is thin and straight, and the certainty high.
     """
 
     n_flats: int
@@ -128,7 +128,8 @@ class FlatSearch:
             return Found(0, labels, -np.inf, 0.0, False)
         others, flats = np.flatnonzero(labels < 0), Flats(found.flats, self._unit)
         labels[others] = run(lambda: flats.log_densities(self._nodes.X[others])).argmax(axis=1)
-        return Found(len(found.flats), labels, found.evidence, found.certainty, found.is_clear)
+        is_clear = found.is_clear and found.certainty >= constants.LEAST_FLAT_CERTAINTY
+        return Found(len(found.flats), labels, found.evidence, found.certainty, is_clear)
 
     def evidence_from(self, labels: Integers) -> float:
         """The evidence of the flats that other labels of the nodes settle on."""

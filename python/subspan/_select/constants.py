@@ -109,6 +109,8 @@ FLAT_ROWS, FLAT_ROWS_PER_FEATURE, MOST_FLAT_WORK = 2000, 10, 2e7
 # A Gaussian is a clear flat if one of its variances is FLAT_GAP times the next, that next one is at
 # most MOST_THICKNESS of all rows' variance, and two halves gain at most MOST_BEND in log density.
 FLAT_GAP, MOST_THICKNESS, MOST_BEND = 10.0, 0.1, 0.8
+# The rows must also have this certainty. Real clusters often have a thin core within many strays.
+LEAST_FLAT_CERTAINTY = 0.75
 # Clear flats win if their log density for each row leads that of the best other candidate by the
 # first of these. It is the second if that candidate's clusters are well separated, or if one has
 # fewer than this many rows for each feature.
